@@ -1,0 +1,26 @@
+//! The algorithms of labelprune: sources propose labels, a rule decides which to emit, and
+//! metrics say how good the result is.
+//!
+//! This crate touches no terminal, no network and no file but the model's.
+
+mod error;
+pub mod features;
+pub mod items;
+pub mod metrics;
+pub mod model;
+pub mod parallel;
+pub mod rules;
+pub mod sources;
+pub mod sparse;
+pub mod store;
+mod watch;
+
+pub use error::{Error, Result};
+pub use watch::{Unwatched, Watch};
+
+/// Settings that make a property test quick and the same on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

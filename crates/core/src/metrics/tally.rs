@@ -1,0 +1,166 @@
+//! Sums over items from which loss, gain, precision and their intervals follow.
+
+use super::share;
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// Sums of products of four numbers for each item: 1, true positives, false positives and true
+/// labels. Every measure here is a ratio of two linear forms in those four, so these sums give its
+/// value and its variance. They are whole numbers, so the order of adding does not matter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally([[f64; 4]; 4]);
+
+/// A linear form in an item's four numbers.
+type Form = [f64; 4];
+const ITEMS: Form = [1.0, 0.0, 0.0, 0.0];
+const HITS: Form = [0.0, 1.0, 0.0, 0.0];
+const EMITTED: Form = [0.0, 1.0, 1.0, 0.0];
+const TRUE: Form = [0.0, 0.0, 0.0, 1.0];
+
+/// The quality of some predictions at one gamma. All are fractions, and intervals are 95%.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figures {
+    /// The cost of a wrong label; a missed one costs 1 − gamma.
+    pub gamma: f64,
+    /// The cost per item.
+    pub loss: f64,
+    /// The interval of the loss.
+    pub loss_interval: [f64; 2],
+    /// The share of silence's loss that is saved.
+    pub gain: f64,
+    /// The interval of the gain.
+    pub gain_interval: [f64; 2],
+    /// The share of emitted labels that are true.
+    pub precision: f64,
+    /// The share of true labels that are emitted.
+    pub recall: f64,
+    /// The harmonic mean of precision and recall.
+    pub micro_f1: f64,
+    /// Labels emitted per item.
+    pub emitted_per_item: f64,
+}
+
+/// The multiple of a standard error that `items` items leave below it with this probability.
+fn quantile(items: f64, probability: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, (items - 1.0).clamp(1.0, 1e4)).map_or(0.0, |t| t.inverse_cdf(probability))
+}
+
+impl Tally {
+    /// The tally of one item.
+    #[inline]
+    pub fn of_item(true_positives: f64, false_positives: f64, true_labels: f64) -> Self {
+        let numbers = [1.0, true_positives, false_positives, true_labels];
+        Self(numbers.map(|a| numbers.map(|b| a * b)))
+    }
+
+    /// Adds `other` times `sign`.
+    #[inline]
+    pub fn add(&mut self, other: &Tally, sign: f64) {
+        for (sum, term) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
+            *sum += sign * term;
+        }
+    }
+
+    /// The tally of the same items when nothing is emitted.
+    pub fn silenced(&self) -> Tally {
+        let kept = |i: usize| if i == 0 || i == 3 { 1.0 } else { 0.0 };
+        Self(std::array::from_fn(|i| std::array::from_fn(|j| self.0[i][j] * kept(i) * kept(j))))
+    }
+
+    fn sum(&self, form: Form) -> f64 {
+        form.iter().zip(self.0[0]).map(|(weight, sum)| weight * sum).sum()
+    }
+
+    /// The number of items.
+    pub fn items(&self) -> f64 {
+        self.sum(ITEMS)
+    }
+
+    /// The number of labels emitted.
+    pub fn emitted(&self) -> f64 {
+        self.sum(EMITTED)
+    }
+
+    /// A ratio of sums with its standard error, by the delta method.
+    fn ratio(&self, above: Form, below: Form) -> (f64, f64) {
+        let value = share(self.sum(above), self.sum(below));
+        let residual: Form = std::array::from_fn(|i| above[i] - value * below[i]);
+        let squares: f64 = (0..16).map(|k| residual[k / 4] * residual[k % 4] * self.0[k / 4][k % 4]).sum();
+        let unbiased = squares.max(0.0) * self.items() / (self.items() - 1.0).max(1.0);
+        (value, share(unbiased.sqrt(), self.sum(below)))
+    }
+
+    fn interval(&self, (value, error): (f64, f64)) -> [f64; 2] {
+        let radius = error * quantile(self.items(), 0.975);
+        [value - radius, value + radius]
+    }
+
+    fn saved(gamma: f64) -> Form {
+        [0.0, 1.0, -gamma / (1.0 - gamma), 0.0]
+    }
+
+    /// The gain at `gamma`.
+    pub fn gain(&self, gamma: f64) -> f64 {
+        share(self.sum(Self::saved(gamma)), self.sum(TRUE))
+    }
+
+    /// The share of emitted labels that are true.
+    pub fn precision(&self) -> f64 {
+        share(self.sum(HITS), self.emitted())
+    }
+
+    /// The share of true labels that are emitted.
+    pub fn recall(&self) -> f64 {
+        share(self.sum(HITS), self.sum(TRUE))
+    }
+
+    /// The harmonic mean of precision and recall.
+    pub fn micro_f1(&self) -> f64 {
+        share(2.0 * self.sum(HITS), self.emitted() + self.sum(TRUE))
+    }
+
+    /// All figures at `gamma`.
+    pub fn figures(&self, gamma: f64) -> Figures {
+        let loss = self.ratio([0.0, gamma - 1.0, gamma, 1.0 - gamma], ITEMS);
+        Figures {
+            gamma,
+            loss: loss.0,
+            loss_interval: self.interval(loss).map(|end| end.max(0.0)),
+            gain: self.gain(gamma),
+            gain_interval: self.interval(self.ratio(Self::saved(gamma), TRUE)).map(|end| end.min(1.0)),
+            precision: self.precision(),
+            recall: self.recall(),
+            micro_f1: self.micro_f1(),
+            emitted_per_item: share(self.emitted(), self.items()),
+        }
+    }
+
+    /// For a tally of one method's positives minus another's: the differences in loss and in gain,
+    /// each with its interval.
+    pub(super) fn differences(&self, gamma: f64) -> [(f64, [f64; 2]); 2] {
+        [self.ratio([0.0, gamma - 1.0, gamma, 0.0], ITEMS), self.ratio(Self::saved(gamma), TRUE)]
+            .map(|estimate| (estimate.0, self.interval(estimate)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_match_a_case_worked_by_hand() {
+        // At gamma 0.25 the items lose 0.25 + 0.75 = 1, 0 and 0.5 + 1.5 = 2; silence loses 3.75.
+        let mut tally = Tally::default();
+        for (tp, fp, truth) in [(1.0, 1.0, 2.0), (1.0, 0.0, 1.0), (0.0, 2.0, 2.0)] {
+            tally.add(&Tally::of_item(tp, fp, truth), 1.0);
+        }
+        let figures = tally.figures(0.25);
+        let close = |a: f64, b: f64| (a - b).abs() < 1e-4;
+        assert!(close(figures.loss, 1.0) && close(figures.gain, 0.2));
+        assert!(close(figures.precision, 0.4) && close(figures.recall, 0.4) && close(figures.micro_f1, 0.4));
+        // The losses' standard deviation is 1, and Student's t for two degrees of freedom is 4.3027.
+        assert!(close(figures.loss_interval[1], 1.0 + 4.3027 / 3f64.sqrt()));
+        // The gain's residuals are 4/15, 12/15 and −16/15, over five true labels.
+        assert!(close(figures.gain_interval[0], 0.2 - 4.3027 * (416.0 / 225.0 * 1.5f64).sqrt() / 5.0));
+    }
+}

@@ -1,0 +1,75 @@
+//! What can be chosen about a fit.
+
+use crate::items::Items;
+use crate::rules::RuleKind;
+use crate::rules::cut::{Cut, check_gamma};
+use crate::sources::{SourceKind, SourceSettings};
+use crate::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+/// The settings of a fit.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Settings {
+    /// The rule.
+    pub rule: RuleKind,
+    /// The sources; if none are named, those that the inputs and the rule allow.
+    pub sources: Vec<SourceKind>,
+    /// Candidates an item under `none` and `prune` (0: no cut); by default
+    /// [`CANDIDATES`](Self::CANDIDATES), or as many as a top cut asks for.
+    pub candidates: Option<usize>,
+    /// The cut; by default the gamma of best held-out micro-F1.
+    pub cut: Option<Cut>,
+    /// The sources' own settings.
+    pub of_sources: SourceSettings,
+    /// Fixes every random choice.
+    pub seed: u64,
+}
+
+impl Settings {
+    /// The default number of candidates.
+    pub const CANDIDATES: usize = 10;
+
+    /// Checks all that can be checked without the data.
+    pub fn check(&self) -> Result<()> {
+        if self.of_sources.propagation.rounds == 0 {
+            return Err(Error::Settings("--rounds must be at least 1".into()));
+        }
+        if self.sources.len() > 1 {
+            return Err(Error::Settings(format!(
+                "the rule `{}` takes one source; name only one",
+                self.rule.name()
+            )));
+        }
+        self.cut.map_or(Ok(()), |cut| self.check_cut(cut))
+    }
+
+    pub(super) fn check_cut(&self, cut: Cut) -> Result<()> {
+        match (cut, self.rule) {
+            (Cut::Top(0), _) => Err(Error::Settings("--top must be at least 1".into())),
+            (Cut::Top(_), _) => Ok(()),
+            (_, RuleKind::None) => Err(Error::Settings("the rule `none` takes only --top as its cut".into())),
+            (Cut::Gamma(gamma), _) => check_gamma(gamma).map(drop),
+        }
+    }
+
+    /// How many of its source's labels an item gets as candidates under `cut` (0: all).
+    pub(super) fn candidates_for(&self, cut: Option<Cut>) -> usize {
+        self.candidates.unwrap_or(if let Some(Cut::Top(top)) = cut { top } else { Self::CANDIDATES })
+    }
+
+    pub(super) fn sources_for(&self, items: &Items) -> Result<Vec<SourceKind>> {
+        if let Some(source) = self.sources.iter().find(|source| !source.allowed(items)) {
+            return Err(Error::Settings(format!("the source `{}` needs {}", source.name(), source.needs())));
+        }
+        let wanted = |source: &SourceKind| {
+            source.allowed(items) && (self.sources.is_empty() || self.sources.contains(source))
+        };
+        let sources: Vec<_> = SourceKind::ALL.iter().copied().filter(wanted).take(1).collect();
+        if sources.is_empty() {
+            return Err(Error::Settings(
+                "there is nothing to learn from: give an input such as --graph".into(),
+            ));
+        }
+        Ok(sources)
+    }
+}

@@ -1,0 +1,108 @@
+//! Builds a matrix from entries that come in any order.
+
+use super::{Entry, Matrix, Rows};
+use crate::parallel::pipeline;
+
+/// Rows in a bucket. Sorting a bucket stays in cache, where one counting sort over all rows would
+/// miss it on every entry.
+const BUCKET: usize = 4096;
+/// Entries in a piece of a bucket. Pieces are never copied to grow.
+const PIECE: usize = 2048;
+
+type Piece = Vec<(u32, Entry)>;
+
+#[derive(Default)]
+struct Bucket {
+    full: Vec<Piece>,
+    open: Piece,
+}
+
+/// Collects entries, at 12 bytes each.
+#[derive(Default)]
+pub struct MatrixBuilder {
+    buckets: Vec<Bucket>,
+    len: usize,
+}
+
+impl MatrixBuilder {
+    /// Adds an entry to a row.
+    #[inline]
+    pub fn push(&mut self, row: u32, entry: Entry) {
+        let index = row as usize / BUCKET;
+        if index >= self.buckets.len() {
+            self.buckets.resize_with(index + 1, Bucket::default);
+        }
+        let bucket = &mut self.buckets[index];
+        if bucket.open.len() == PIECE {
+            bucket.full.push(std::mem::replace(&mut bucket.open, Vec::with_capacity(PIECE)));
+        }
+        bucket.open.push((row % BUCKET as u32, entry));
+        self.len += 1;
+    }
+
+    /// The matrix, after `tidy` has seen each row in the order in which its entries were pushed.
+    pub fn finish(
+        mut self,
+        (height, width): (usize, usize),
+        tidy: impl Fn(&mut Vec<Entry>) + Sync,
+    ) -> Matrix {
+        self.buckets.resize_with(height.div_ceil(BUCKET), Bucket::default);
+        let mut all = Rows::with_capacity(self.len);
+        let Ok(()) = pipeline::<_, _, std::convert::Infallible>(
+            self.buckets.into_iter().enumerate().map(Ok),
+            |(index, bucket)| Ok(bucket.into_rows(BUCKET.min(height - index * BUCKET), &tidy)),
+            |rows| {
+                all.append(&rows);
+                Ok(())
+            },
+        );
+        all.finish(width)
+    }
+}
+
+impl Bucket {
+    fn into_rows(mut self, height: usize, tidy: impl Fn(&mut Vec<Entry>)) -> Rows {
+        self.full.push(self.open);
+        let mut next = vec![0; BUCKET];
+        self.full.iter().flatten().for_each(|&(row, _)| next[row as usize] += 1);
+        let mut total = 0;
+        for place in &mut next {
+            total += std::mem::replace(place, total);
+        }
+        let mut sorted = vec![Entry::default(); total];
+        for piece in self.full {
+            for (row, entry) in piece {
+                sorted[next[row as usize]] = entry;
+                next[row as usize] += 1;
+            }
+        }
+        let (mut rows, mut row, mut start) = (Rows::with_capacity(total), Vec::new(), 0);
+        for &end in &next[..height] {
+            row.clear();
+            row.extend_from_slice(&sorted[start..end]);
+            tidy(&mut row);
+            rows.push(&row);
+            start = end;
+        }
+        rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::prelude::*;
+
+    #[test]
+    fn rows_keep_the_order_of_their_entries() {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let (mut builder, mut plain) = (MatrixBuilder::default(), vec![Vec::new(); 3 * BUCKET + 5]);
+        for id in 0..20_000 {
+            let row = random.random_range(0..BUCKET + 100);
+            builder.push(row as u32, Entry::new(id, 1.0));
+            plain[row].push(Entry::new(id, 1.0));
+        }
+        let matrix = builder.finish((plain.len(), 20_000), |_| ());
+        assert_eq!(matrix.rows().collect::<Vec<_>>(), plain);
+    }
+}

@@ -1,0 +1,11 @@
+//! One sparse matrix type, and the row-at-a-time product that the sources are made of.
+
+mod accumulator;
+mod builder;
+mod entry;
+mod matrix;
+
+pub use accumulator::Accumulator;
+pub use builder::MatrixBuilder;
+pub use entry::{Entry, keep_best, rank, rank_as_given, sum_repeats, to_set};
+pub use matrix::{Matrix, Rows};

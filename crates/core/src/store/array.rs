@@ -1,0 +1,69 @@
+//! An immutable array that is cheap to clone and may be part of a mapped file.
+
+use super::file;
+use bytemuck::Pod;
+use bytes::Bytes;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+/// A shared slice of plain values. It is serialised as its place in a [`file`].
+#[derive(Clone)]
+pub struct Array<T> {
+    bytes: Bytes,
+    element: PhantomData<T>,
+}
+
+struct Owner<T>(Vec<T>);
+
+impl<T: Pod> AsRef<[u8]> for Owner<T> {
+    fn as_ref(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl<T: Pod + Send> From<Vec<T>> for Array<T> {
+    fn from(values: Vec<T>) -> Self {
+        Self { bytes: Bytes::from_owner(Owner(values)), element: PhantomData }
+    }
+}
+
+impl<T: Pod + Send> FromIterator<T> for Array<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
+        Vec::from_iter(values).into()
+    }
+}
+
+impl<T: Pod + Send> Default for Array<T> {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+impl<T: Pod> Deref for Array<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.bytes)
+    }
+}
+
+impl<T> Serialize for Array<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let place = file::deposit(&self.bytes);
+        place.ok_or_else(|| ser::Error::custom("arrays are saved only in model files"))?.serialize(serializer)
+    }
+}
+
+impl<'de, T: Pod + Send> Deserialize<'de> for Array<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match file::withdraw(Deserialize::deserialize(deserializer)?) {
+            Some(bytes) if bytes.is_empty() => Ok(Self::default()),
+            Some(bytes) if bytemuck::try_cast_slice::<u8, T>(&bytes).is_ok() => {
+                Ok(Self { bytes, element: PhantomData })
+            }
+            _ => Err(de::Error::custom("an array lies outside the file")),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The label set, in the order that breaks ties.
+
+use super::Strings;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// Labels by id. Ids follow the names' order (whole numbers first, by value), so a tie breaks the
+/// same way however the input's rows were arranged.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Labels(Strings);
+
+fn order(name: &str) -> (usize, &str) {
+    (if name.bytes().all(|byte| byte.is_ascii_digit()) { name.len() } else { usize::MAX }, name)
+}
+
+impl Labels {
+    /// Sorts distinct names. Also returns each one's new id.
+    pub fn sorted(names: &Strings) -> (Self, Vec<u32>) {
+        let mut sorted: Vec<_> = names.iter().map(order).zip(0u32..).collect();
+        sorted.par_sort_unstable();
+        let mut ids = vec![0; names.len()];
+        sorted.iter().zip(0..).for_each(|(&(_, old), new)| ids[old as usize] = new);
+        (Self(sorted.iter().map(|&((_, name), _)| name).collect()), ids)
+    }
+
+    /// The id of `name`, if it is a label.
+    pub fn find(&self, name: &str) -> Option<u32> {
+        let (mut low, mut high, wanted) = (0, self.len(), order(name));
+        while low < high {
+            let middle = (low + high) / 2;
+            if order(self.get(middle)) < wanted { low = middle + 1 } else { high = middle }
+        }
+        (low < self.len() && self.get(low) == name).then_some(low as u32)
+    }
+}
+
+impl std::ops::Deref for Labels {
+    type Target = Strings;
+
+    fn deref(&self) -> &Strings {
+        &self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_come_first_by_value() {
+        let (labels, ids) = Labels::sorted(&["b", "10", "B", "9"].into_iter().collect());
+        assert_eq!(labels.iter().collect::<Vec<_>>(), ["9", "10", "B", "b"]);
+        assert_eq!(ids, [3, 1, 2, 0]);
+        assert_eq!((labels.find("10"), labels.find("b"), labels.find("c")), (Some(1), Some(3), None));
+    }
+}

@@ -1,0 +1,96 @@
+//! Checked rows of a table. Every format pushes its rows through here, so all obey the same rules.
+
+use crate::Table;
+use crate::error::shown;
+use labelprune_core::store::{StringList, hash};
+use std::borrow::Cow;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+/// A name as labelprune compares it: without white space around it, and with accents composed.
+pub fn clean_name(name: &str) -> Result<Cow<'_, str>, String> {
+    let name = name.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    if memchr::memchr3(b'\t', b'\n', b'\r', name.as_bytes()).is_some() {
+        return Err(format!("the name {} holds a tab or a line break; replace it with a space", shown(name)));
+    }
+    let composed = name.is_ascii() || is_nfc_quick(name.chars()) == IsNormalized::Yes;
+    Ok(if composed { name.into() } else { name.nfc().collect::<String>().into() })
+}
+
+/// Reads a number, with a decimal comma if `comma` allows one.
+#[inline]
+pub(crate) fn parse_number(text: &str, comma: bool) -> Result<f64, String> {
+    if let Ok(whole) = text.parse::<u32>() {
+        return Ok(whole.into());
+    }
+    let text = text.trim();
+    let number = if comma { text.replacen(',', ".", 1).parse() } else { text.parse() };
+    number.map_err(|_| format!("{} is not a number; write it like 1234.5", shown(text)))
+}
+
+/// Some rows of a table, by column.
+pub struct Batch {
+    table: Table,
+    /// Whether names are known to be ASCII with no tab or line break, which spares checking each.
+    pub(crate) plain: bool,
+    /// The first and second columns. The second is empty text where the table has none.
+    pub columns: [StringList; 2],
+    /// The hashes of the columns' names; none for texts.
+    pub hashes: [Vec<u32>; 2],
+    /// The third column, or 1 where there is none.
+    pub numbers: Vec<f32>,
+}
+
+impl Batch {
+    pub(crate) fn new(table: Table) -> Self {
+        Self {
+            table,
+            plain: false,
+            columns: Default::default(),
+            hashes: Default::default(),
+            numbers: Vec::new(),
+        }
+    }
+
+    /// The rows in order.
+    pub fn rows(&self) -> impl Iterator<Item = (&str, &str, f32)> {
+        self.numbers
+            .iter()
+            .enumerate()
+            .map(|(row, &number)| (self.columns[0].get(row), self.columns[1].get(row), number))
+    }
+
+    #[inline]
+    fn push_name(&mut self, column: usize, name: &str) -> Result<(), String> {
+        let name = if self.plain { name.trim_ascii().into() } else { clean_name(name)? };
+        // An empty label says that the item has none.
+        if name.is_empty() && (column == 0 || self.table == Table::Graph) {
+            return Err(format!("the {} is empty; fill it in or remove the row", self.table.column(column)));
+        }
+        self.hashes[column].push(hash(&name));
+        self.columns[column].push(&name);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, first: &str, second: &str, number: Option<f64>) -> Result<(), String> {
+        let given = number.unwrap_or(1.0);
+        let (number, is_graph) = (given as f32, self.table == Table::Graph);
+        if !number.is_finite() || (is_graph && given < 0.0) {
+            let (column, least) = (self.table.column(2), if is_graph { "0" } else { "-3e38" });
+            return Err(format!(
+                "the {column} is {given:?}; it must be a finite number from {least} to 3e38"
+            ));
+        }
+        if is_graph && number == 0.0 {
+            return Ok(());
+        }
+        self.push_name(0, first)?;
+        if self.table == Table::Texts {
+            self.columns[1].push(second)
+        } else {
+            self.push_name(1, second)?
+        }
+        self.numbers.push(number);
+        Ok(())
+    }
+}

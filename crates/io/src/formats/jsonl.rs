@@ -1,0 +1,102 @@
+//! JSON Lines: an object a row, where a list in the second column stands for a row each.
+
+use crate::Table;
+use crate::batch::{Batch, parse_number};
+use crate::blocks::Block;
+use crate::error::{Fault, shown};
+use crate::table::Wanted;
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use std::borrow::Cow;
+
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// An object whose values are left as written, so that a large integer id loses no digit.
+#[derive(Default)]
+struct Object<'a> {
+    keys: Vec<Cow<'a, str>>,
+    values: Vec<&'a str>,
+}
+
+impl<'de> Visitor<'de> for &mut Object<'de> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        self.keys.clear();
+        self.values.clear();
+        while let Some((Text(key), value)) = map.next_entry::<Text, &RawValue>()? {
+            self.keys.push(key);
+            self.values.push(value.get());
+        }
+        Ok(())
+    }
+}
+
+fn text(value: &str) -> Result<Cow<'_, str>, String> {
+    match value.as_bytes()[0] {
+        b'"' => serde_json::from_str::<Text>(value).map(|text| text.0).map_err(|error| error.to_string()),
+        b'n' => Ok("".into()),
+        b'[' | b'{' => Err(format!("expected text or a number but found {}", shown(value))),
+        // pandas writes a column of integers that has gaps as 12.0.
+        _ => Ok(value.strip_suffix(".0").unwrap_or(value).into()),
+    }
+}
+
+fn list(value: &str) -> Result<Vec<&str>, String> {
+    let values = serde_json::from_str::<Vec<&RawValue>>(value)
+        .map_err(|_| format!("expected a list but found {}", shown(value)))?;
+    Ok(values.into_iter().map(RawValue::get).collect())
+}
+
+fn push([first, second, number]: [Option<&str>; 3], table: Table, batch: &mut Batch) -> Result<(), String> {
+    let first = text(first.unwrap_or("null"))?;
+    let mut push_one = |second: &str, number: Option<&str>| {
+        let second = text(second)?;
+        let number = number.filter(|_| table != Table::Scores || !second.is_empty());
+        batch.push(&first, &second, number.map(|number| parse_number(&text(number)?, false)).transpose()?)
+    };
+    let second = second.unwrap_or("null");
+    if !second.starts_with('[') {
+        return push_one(second, number);
+    }
+    let (seconds, numbers) = (list(second)?, number.map(list).transpose()?);
+    if numbers.as_ref().is_some_and(|numbers| numbers.len() != seconds.len()) {
+        return Err(format!("the lists of {} and {} differ in length", table.column(1), table.column(2)));
+    }
+    if seconds.is_empty() && table != Table::Graph {
+        return push_one("null", None);
+    }
+    seconds
+        .iter()
+        .enumerate()
+        .try_for_each(|(i, second)| push_one(second, numbers.as_ref().map(|numbers| numbers[i])))
+}
+
+pub(crate) fn parse(block: &Block, wanted: Wanted, batch: &mut Batch) -> Result<(), Fault> {
+    let (mut object, mut known_keys, mut places) = (Object::default(), Vec::new(), None);
+    for (number, line) in block.lines()?.filter(|(_, line)| !line.trim().is_empty()) {
+        let fault = Fault::at(number);
+        let mut parser = serde_json::Deserializer::from_str(line);
+        parser.deserialize_map(&mut object).and_then(|()| parser.end()).map_err(|error| {
+            fault(format!(
+                "{} is not valid at column {}; write one JSON object a line",
+                shown(line),
+                error.column()
+            ))
+        })?;
+        if object.keys != known_keys {
+            places = wanted.find(&object.keys, true).map_err(&fault)?;
+            known_keys.clone_from(&object.keys);
+        }
+        let places = places.ok_or_else(|| fault(wanted.missing(line, false)))?;
+        push(places.map(|place| place.map(|place| object.values[place])), wanted.table, batch)
+            .map_err(fault)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,4 @@
+//! One file for each format: each turns a block of it into rows of a table.
+
+pub(crate) mod delimited;
+pub(crate) mod jsonl;

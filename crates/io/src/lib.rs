@@ -1,0 +1,24 @@
+//! The files that labelprune reads and writes.
+//!
+//! Every table goes through [`Reader::read`], whatever its format; [`Loader`] turns tables into the
+//! core's matrices. Every file written goes through [`Output`], so none is ever half-written.
+
+mod batch;
+mod blocks;
+mod error;
+mod formats;
+mod loader;
+mod output;
+mod place;
+mod reader;
+mod table;
+mod writer;
+
+pub use batch::{Batch, clean_name};
+pub use error::{Error, Result};
+pub use loader::{LabelIds, Loader, Pairs};
+pub use output::{Output, make_folder, remove_unfinished};
+pub use place::{Compression, Format, Place};
+pub use reader::Reader;
+pub use table::{ColumnChoice, Table};
+pub use writer::{Cell, Encoded, Layout, TableWriter};

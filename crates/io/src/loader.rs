@@ -1,0 +1,202 @@
+//! Turns tables into matrices whose rows and columns agree across files.
+
+use crate::error::{Result, shown};
+use crate::{Batch, Place, Reader, Table};
+use labelprune_core::items::Graph;
+use labelprune_core::sparse::{Entry, Matrix, MatrixBuilder, rank_as_given, sum_repeats, to_set};
+use labelprune_core::store::{Labels, NameTable, Strings};
+
+/// Gives items and labels their ids as files are read. Items keep the order of first appearance, so
+/// those of the first file, the examples, are the first rows.
+pub struct Loader<'a> {
+    reader: Reader<'a>,
+    items: NameTable,
+    labels: NameTable,
+}
+
+/// A table with labels in it, which waits for the label set to be complete.
+pub struct Pairs {
+    builder: MatrixBuilder,
+    table: Table,
+    /// The number of items known once it was read.
+    height: usize,
+}
+
+/// The complete label set.
+pub struct LabelIds {
+    /// The labels, sorted.
+    pub labels: Labels,
+    /// The place there of each label, in the order read.
+    ids: Vec<u32>,
+}
+
+impl Pairs {
+    /// Which kind of table it is.
+    pub fn table(&self) -> Table {
+        self.table
+    }
+
+    /// The matrix: a set of labels in each row, or a ranking for scores.
+    pub fn finish(self, LabelIds { labels, ids }: &LabelIds) -> Matrix {
+        let height = if self.table == Table::Parents { labels.len() } else { self.height };
+        let matrix = self.builder.finish((height, labels.len()), |row| {
+            row.iter_mut().for_each(|label| label.id = ids[label.index()]);
+            if self.table == Table::Scores { rank_as_given(row) } else { to_set(row) }
+        });
+        if self.table != Table::Parents {
+            return matrix;
+        }
+        let mut as_read = vec![0; ids.len()];
+        ids.iter().enumerate().for_each(|(read, &id)| as_read[id as usize] = read);
+        Matrix::from_fn((height, height), |label, row| row.extend_from_slice(matrix.row(as_read[label])))
+    }
+}
+
+/// The ids of one column's names.
+fn intern(names: &mut NameTable, batch: &Batch, column: usize, place: &Place) -> Result<Vec<u32>> {
+    if names.list().len() + batch.numbers.len() > NameTable::LIMIT {
+        return Err(
+            place.problem(format!("it has more than the limit of {} different names", NameTable::LIMIT))
+        );
+    }
+    let mut ids = Vec::with_capacity(batch.numbers.len());
+    names.intern_all(&batch.hashes[column], |row| batch.columns[column].get(row), &mut ids);
+    Ok(ids)
+}
+
+fn intern_both(
+    first: &mut NameTable,
+    second: &mut NameTable,
+    batch: &Batch,
+    place: &Place,
+) -> Result<[Vec<u32>; 2]> {
+    let (first, second) = rayon::join(|| intern(first, batch, 0, place), || intern(second, batch, 1, place));
+    Ok([first?, second?])
+}
+
+/// Checks that a file joins the items known before it.
+struct Overlap {
+    known: usize,
+    shared: bool,
+    first: Option<u32>,
+}
+
+impl Overlap {
+    fn see(&mut self, items: &[u32]) {
+        self.first = self.first.or(items.first().copied());
+        self.shared = self.shared || items.iter().any(|&item| (item as usize) < self.known);
+    }
+}
+
+impl<'a> Loader<'a> {
+    /// A loader that knows no item yet.
+    pub fn new(reader: Reader<'a>) -> Self {
+        Self { reader, items: NameTable::default(), labels: NameTable::default() }
+    }
+
+    /// The number of items so far.
+    pub fn items(&self) -> usize {
+        self.items.list().len()
+    }
+
+    /// The items' names.
+    pub fn into_names(self) -> Strings {
+        self.items.into_strings()
+    }
+
+    /// Reads a table, giving `sink` each batch with the ids of its two columns. The column that is
+    /// not the item goes to `others`. If `examples` is not 0, the table must have one of that many
+    /// first items.
+    fn read(
+        &mut self,
+        (place, table): (&Place, Table),
+        examples: usize,
+        mut others: Option<&mut NameTable>,
+        mut sink: impl FnMut(&Batch, &[u32], &[u32]) + Send,
+    ) -> Result<()> {
+        let mut overlap = Overlap { known: examples, shared: false, first: None };
+        self.reader.read(place, table, |batch| {
+            let [items, others] = match (table, &mut others) {
+                (Table::Graph, Some(queries)) => {
+                    let [queries, items] = intern_both(queries, &mut self.items, &batch, place)?;
+                    [items, queries]
+                }
+                (_, Some(others)) => intern_both(&mut self.items, others, &batch, place)?,
+                (_, None) => [intern(&mut self.items, &batch, 0, place)?, Vec::new()],
+            };
+            overlap.see(&items);
+            sink(&batch, &items, &others);
+            Ok(())
+        })?;
+        match overlap.first {
+            Some(first) if examples > 0 && !overlap.shared => {
+                let [ours, theirs] = [first as usize, 0].map(|item| shown(self.items.list().get(item)));
+                Err(place.problem(format!(
+                    "it shares no item with the labels: it has names like {ours}, and they have names like {theirs}; name the items alike in both"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads labels or scores. See [`graph`](Self::graph) for `examples`.
+    pub fn pairs(&mut self, place: &Place, table: Table, examples: usize) -> Result<Pairs> {
+        let (mut builder, mut labels) = (MatrixBuilder::default(), std::mem::take(&mut self.labels));
+        self.read((place, table), examples, Some(&mut labels), |batch, items, labels| {
+            for (row, &item) in
+                items.iter().enumerate().filter(|&(row, _)| !batch.columns[1].get(row).is_empty())
+            {
+                builder.push(item, Entry::new(labels[row], batch.numbers[row]));
+            }
+        })?;
+        self.labels = labels;
+        Ok(Pairs { builder, table, height: self.items() })
+    }
+
+    /// Reads labels that belong to other items, such as a training set's, into the same label set.
+    pub fn foreign_labels(&mut self, place: &Place) -> Result<Pairs> {
+        let own = std::mem::take(&mut self.items);
+        let pairs = self.pairs(place, Table::Labels, 0);
+        self.items = own;
+        pairs
+    }
+
+    /// Reads the labels' parents.
+    pub fn parents(&mut self, place: &Place) -> Result<Pairs> {
+        let mut builder = MatrixBuilder::default();
+        self.reader.read(place, Table::Parents, |batch| {
+            for (label, parent, _) in batch.rows().filter(|(_, parent, _)| !parent.is_empty()) {
+                builder.push(self.labels.intern(label), Entry::new(self.labels.intern(parent), 1.0));
+            }
+            Ok(())
+        })?;
+        Ok(Pairs { builder, table: Table::Parents, height: 0 })
+    }
+
+    /// Closes the label set; tables read afterwards start a new one.
+    pub fn label_ids(&mut self) -> LabelIds {
+        let (labels, ids) = Labels::sorted(&std::mem::take(&mut self.labels).into_strings());
+        LabelIds { labels, ids }
+    }
+
+    /// Reads a list of items, and returns their rows in its order, each once.
+    pub fn list(&mut self, place: &Place) -> Result<Vec<u32>> {
+        let mut rows = Vec::new();
+        self.read((place, Table::Items), 0, None, |_, items, _| rows.extend_from_slice(items))?;
+        let mut seen = vec![false; self.items()];
+        rows.retain(|&row| !std::mem::replace(&mut seen[row as usize], true));
+        Ok(rows)
+    }
+
+    /// Reads a graph. Unless it is empty it must have one of the first `examples` items, if that is not 0.
+    pub fn graph(&mut self, place: &Place, examples: usize) -> Result<Graph> {
+        let (mut builder, mut queries) = (MatrixBuilder::default(), NameTable::default());
+        self.read((place, Table::Graph), examples, Some(&mut queries), |batch, items, queries| {
+            for ((&item, &query), &weight) in items.iter().zip(queries).zip(&batch.numbers) {
+                builder.push(item, Entry::new(query, weight));
+            }
+        })?;
+        let edges = builder.finish((self.items(), queries.list().len()), sum_repeats);
+        Ok(Graph { queries: queries.into(), edges })
+    }
+}

@@ -1,0 +1,147 @@
+//! A file as the user names it: its path, its format and its compression.
+
+use crate::error::{Error, Fault, Result};
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+/// How a table is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Tab-separated, with no quoting.
+    Tsv,
+    /// Comma- or semicolon-separated, with quoting.
+    Csv,
+    /// A JSON object on each line.
+    Jsonl,
+}
+
+/// The names of formats, as prefixes and as extensions.
+const FORMATS: &[(&str, Format)] = &[
+    ("tsv", Format::Tsv),
+    ("tab", Format::Tsv),
+    ("txt", Format::Tsv),
+    ("csv", Format::Csv),
+    ("jsonl", Format::Jsonl),
+    ("ndjson", Format::Jsonl),
+];
+
+/// How a file is compressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    /// `.gz`
+    Gzip,
+    /// `.zst`
+    Zstd,
+    /// `.bz2`
+    Bzip2,
+}
+
+/// A table's file: `PATH`, `FORMAT:PATH`, or `-` for standard input or output.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    /// The path.
+    pub path: PathBuf,
+    /// The format.
+    pub format: Format,
+    /// The compression, if any.
+    pub compression: Option<Compression>,
+}
+
+fn extension(path: &Path) -> Option<String> {
+    path.extension().map(|extension| extension.to_string_lossy().to_lowercase())
+}
+
+fn format_named(name: &str) -> Option<Format> {
+    FORMATS.iter().find(|(known, _)| *known == name).map(|&(_, format)| format)
+}
+
+impl Compression {
+    fn of(path: &Path) -> Option<Self> {
+        match extension(path)?.as_str() {
+            "gz" => Some(Self::Gzip),
+            "zst" => Some(Self::Zstd),
+            "bz2" => Some(Self::Bzip2),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for Place {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if let Some((format, path)) =
+            text.split_once(':').and_then(|(name, path)| Some((format_named(name)?, path)))
+        {
+            return Ok(Self::new(path, format));
+        }
+        let path = Path::new(text);
+        let bare = if Compression::of(path).is_some() { path.with_extension("") } else { path.into() };
+        let format =
+            extension(&bare).map_or(Some(Format::Tsv), |name| format_named(&name)).ok_or_else(|| {
+                let known: Vec<_> = FORMATS.iter().map(|(name, _)| *name).collect();
+                Error::Call(format!(
+                    "the name does not tell the format; write FORMAT:{text}, where FORMAT is one of {}",
+                    known.join(", ")
+                ))
+            })?;
+        Ok(Self::new(path, format))
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.is_standard() { out.write_str("standard input") } else { self.path.display().fmt(out) }
+    }
+}
+
+impl Place {
+    /// The file at `path` in this format. Its name tells its compression.
+    pub fn new(path: impl Into<PathBuf>, format: Format) -> Self {
+        let path = path.into();
+        Self { compression: Compression::of(&path), path, format }
+    }
+
+    /// Whether it is standard input or output.
+    pub fn is_standard(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    /// The decompressed bytes.
+    pub(crate) fn open(&self) -> Result<Box<dyn Read + Send>> {
+        let raw: Box<dyn Read + Send> = if self.is_standard() {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(&self.path).map_err(|cause| self.unreadable(cause))?)
+        };
+        let Some(compression) = self.compression else { return Ok(raw) };
+        let raw = BufReader::with_capacity(1 << 17, raw);
+        Ok(match compression {
+            Compression::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
+            Compression::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(raw)),
+            Compression::Zstd => {
+                Box::new(zstd::Decoder::with_buffer(raw).map_err(|cause| self.unreadable(cause))?)
+            }
+        })
+    }
+
+    pub(crate) fn unreadable(&self, cause: io::Error) -> Error {
+        if self.compression.is_some() && cause.raw_os_error().is_none() {
+            self.problem(format!("it is cut off, damaged, or not compressed as its name says ({cause}); fetch it again or rename it"))
+        } else {
+            Error::System { action: "read", file: self.to_string(), cause }
+        }
+    }
+
+    /// An error about the file as a whole.
+    pub fn problem(&self, problem: impl Into<String>) -> Error {
+        Error::Content { file: self.to_string(), line: None, problem: problem.into() }
+    }
+
+    pub(crate) fn fault(&self, Fault { line, problem }: Fault) -> Error {
+        Error::Content { file: self.to_string(), line: Some(line), problem }
+    }
+}

@@ -1,0 +1,183 @@
+//! The kinds of table, their columns, and how those are found among a file's.
+
+use crate::error::{Error, shown};
+use std::str::FromStr;
+
+/// A kind of table. Each has a name column, then maybe a second column, then maybe a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Table {
+    /// `item`, `label`
+    Labels,
+    /// `query`, `item`, optional `weight`
+    Graph,
+    /// `item`, `text`
+    Texts,
+    /// `item`, `label`, optional `score`
+    Scores,
+    /// `label`, `name`
+    Names,
+    /// `label`, `parent`
+    Parents,
+    /// `item`, or an item a line
+    Items,
+    /// `label`, optional `verdict`, or a label a line
+    Drop,
+}
+
+/// A column's own name, then the others that it usually goes by.
+type Column = &'static [&'static str];
+const ITEM: Column = &["item", "url", "page", "id", "item_id", "document_id"];
+const LABEL: Column = &["label", "tag", "category", "subject"];
+/// Only formats with lists take these: elsewhere a cell of several labels would be read as one.
+const LABEL_LISTS: Column = &["labels", "tags", "categories", "subjects"];
+
+/// For each of a table's columns, its place among a file's.
+pub(crate) type Places = [Option<usize>; 3];
+
+impl Table {
+    const ALL: [Table; 8] = [
+        Self::Labels,
+        Self::Graph,
+        Self::Texts,
+        Self::Scores,
+        Self::Names,
+        Self::Parents,
+        Self::Items,
+        Self::Drop,
+    ];
+
+    /// Its name, its columns, and how many of them a file must have.
+    fn shape(self) -> (&'static str, &'static [Column], usize) {
+        match self {
+            Self::Labels => ("labels", &[ITEM, LABEL], 2),
+            Self::Graph => ("graph", &[&["query"], ITEM, &["weight", "clicks", "count"]], 2),
+            Self::Texts => ("texts", &[ITEM, &["text"]], 2),
+            Self::Scores => ("scores", &[ITEM, LABEL, &["score", "probability"]], 2),
+            Self::Names => ("names", &[LABEL, &["name"]], 2),
+            Self::Parents => ("parents", &[LABEL, &["parent"]], 2),
+            Self::Items => ("items", &[ITEM], 1),
+            Self::Drop => ("drop", &[&["label"], &["verdict"]], 1),
+        }
+    }
+
+    /// Its name.
+    pub fn name(self) -> &'static str {
+        self.shape().0
+    }
+
+    /// The name of one of its columns.
+    pub fn column(self, index: usize) -> &'static str {
+        self.shape().1[index][0]
+    }
+
+    /// Whether a file may be a bare list of names.
+    pub(crate) fn may_be_bare(self) -> bool {
+        self.shape().2 == 1
+    }
+}
+
+/// The user's word on where a table's columns are: `TABLE=NAME,NAME`, or with numbers from 1 for a
+/// file that has no header.
+#[derive(Clone, Debug)]
+pub struct ColumnChoice {
+    table: Table,
+    columns: Vec<String>,
+}
+
+impl FromStr for ColumnChoice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (name, columns) = text.split_once('=').unwrap_or((text, ""));
+        let name = if name == "predictions" { "scores" } else { name };
+        let table = Table::ALL.into_iter().find(|table| table.name() == name).ok_or_else(|| {
+            let tables = Table::ALL.map(Table::name).join(", ");
+            Error::Call(format!("write TABLE=COLUMN,COLUMN, where TABLE is one of {tables}"))
+        })?;
+        let columns: Vec<String> = columns.split(',').map(|column| column.trim().to_lowercase()).collect();
+        let (_, own, required) = table.shape();
+        let distinct = columns
+            .iter()
+            .enumerate()
+            .all(|(i, column)| !column.is_empty() && !columns[..i].contains(column));
+        if !distinct || !(required..=own.len()).contains(&columns.len()) {
+            let own: Vec<_> = own.iter().map(|column| column[0]).collect();
+            return Err(Error::Call(format!(
+                "name a different column for each of {}, in that order",
+                own.join(", ")
+            )));
+        }
+        Ok(Self { table, columns })
+    }
+}
+
+/// Finds a table's columns in a file.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted<'a> {
+    pub table: Table,
+    chosen: Option<&'a [String]>,
+}
+
+impl<'a> Wanted<'a> {
+    pub fn new(table: Table, choices: &'a [ColumnChoice]) -> Self {
+        Self {
+            table,
+            chosen: choices.iter().rfind(|choice| choice.table == table).map(|choice| &choice.columns[..]),
+        }
+    }
+
+    /// The places that the user gave by number, which also says that there is no header.
+    pub fn numbered(self) -> Option<Places> {
+        let mut places = [None; 3];
+        for (place, column) in places.iter_mut().zip(self.chosen?) {
+            *place = Some(column.parse::<usize>().ok()?.checked_sub(1)?);
+        }
+        Some(places)
+    }
+
+    /// The places of the columns among `header`, if all that are needed are there.
+    pub fn find(self, header: &[impl AsRef<str>], lists: bool) -> Result<Option<Places>, String> {
+        let (_, columns, required) = self.table.shape();
+        let (mut places, mut rivals) = ([None; 3], None);
+        for (index, column) in columns.iter().enumerate().take(self.chosen.map_or(3, <[_]>::len)) {
+            let others = if lists && *column == LABEL { LABEL_LISTS } else { &[] };
+            let answers = |name: &str| match self.chosen {
+                Some(chosen) => chosen[index] == name.to_lowercase(),
+                None => column.iter().chain(others).any(|known| known.eq_ignore_ascii_case(name)),
+            };
+            let mut found = (0..header.len()).filter(|&place| answers(header[place].as_ref().trim()));
+            places[index] = found.next();
+            rivals = rivals.or(places[index].zip(found.next()).map(|both| (column[0], both)));
+        }
+        if places[..self.chosen.map_or(required, <[_]>::len)].contains(&None) {
+            return Ok(None);
+        }
+        rivals.map_or(Ok(Some(places)), |(column, (a, b))| {
+            let (a, b) = (shown(header[a].as_ref()), shown(header[b].as_ref()));
+            Err(format!("both {a} and {b} could be the {column} column; choose with {}", self.option(false)))
+        })
+    }
+
+    fn option(self, numbers: bool) -> String {
+        let (name, columns, _) = self.table.shape();
+        let word = |(index, column): (usize, &Column)| {
+            if numbers { (index + 1).to_string() } else { column[0].to_uppercase() }
+        };
+        format!("--columns {name}={}", columns.iter().enumerate().map(word).collect::<Vec<_>>().join(","))
+    }
+
+    /// The message for a file that lacks the columns and starts with `found`.
+    pub fn missing(self, found: &str, numbers_help: bool) -> String {
+        let (_, columns, required) = self.table.shape();
+        let own = || columns[..required].iter().map(|column| column[0].to_string()).collect();
+        let names: Vec<String> = self.chosen.map_or_else(own, <[_]>::to_vec);
+        let numbers = format!(", or, if there is no header, number them, as in {}", self.option(true));
+        format!(
+            "expected the columns {} but found {}; name the columns with {}{}",
+            names.join(" and "),
+            shown(found),
+            self.option(false),
+            if numbers_help { &numbers } else { "" },
+        )
+    }
+}

@@ -1,0 +1,51 @@
+//! `labelprune inspect`
+
+use crate::tables::{self, VERDICTS};
+use crate::{Result, text};
+use clap::Args;
+use labelprune_core::model::{Settings, Summary};
+use labelprune_io::Place;
+use serde::Serialize;
+use std::fmt;
+use std::path::PathBuf;
+
+/// Show what a model learned and how good it is
+#[derive(Args)]
+#[command(after_help = "Example:\n  labelprune inspect model.lp --labels")]
+pub struct Inspect {
+    /// The model, from train or tag
+    pub model: PathBuf,
+    /// Write the verdicts table: each label's held-out record, most harmful first
+    #[arg(long)]
+    pub labels: bool,
+    /// Where to write that table [default: standard output]
+    #[arg(short, long, value_name = "FILE", requires = "labels")]
+    pub output: Option<Place>,
+}
+
+/// The summary of `inspect`.
+#[derive(Serialize)]
+pub struct Inspected {
+    /// What fitting found.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// The settings of the fit.
+    pub settings: Settings,
+}
+
+impl Inspect {
+    /// Runs the job, and writes the verdicts to `table`, if any.
+    pub fn run(&self, table: Option<Place>) -> Result<Inspected> {
+        let mut table = tables::begin(table, VERDICTS, &[&self.model])?;
+        let model = tables::open_model(&self.model)?;
+        table.as_mut().map_or(Ok(()), |table| tables::write_verdicts(table, &model.verdicts()))?;
+        tables::commit(table)?;
+        Ok(Inspected { summary: model.summary().clone(), settings: model.settings().clone() })
+    }
+}
+
+impl fmt::Display for Inspected {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        text::write_summary(out, &self.summary)
+    }
+}

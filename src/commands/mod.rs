@@ -1,0 +1,10 @@
+//! One file for each command: its flags, its job, and its summary.
+
+pub mod demo;
+pub mod evaluate;
+pub mod inspect;
+pub mod predict;
+pub mod propagate;
+pub mod prune;
+pub mod tag;
+pub mod train;

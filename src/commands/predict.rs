@@ -1,0 +1,68 @@
+//! `labelprune predict`
+
+use crate::options::{Cutting, Inputs, paths};
+use crate::tables::{self, PREDICTIONS};
+use crate::{Error, Result, text};
+use clap::Args;
+use labelprune_core::model::Emitted;
+use labelprune_io::{Loader, Place, Reader};
+use serde::Serialize;
+use std::fmt;
+use std::path::PathBuf;
+
+/// Label items with a saved model
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  labelprune predict model.lp --graph edges.tsv --gamma 0.5 -o predictions.tsv"
+)]
+pub struct Predict {
+    /// The model, from train or tag
+    pub model: PathBuf,
+    /// Label only these items: one a line, or a table with an item column
+    #[arg(long, value_name = "FILE")]
+    pub items: Option<Place>,
+    /// Where to write the predictions [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<Place>,
+    /// The inputs.
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Which labels to emit.
+    #[command(flatten)]
+    pub cutting: Cutting,
+}
+
+/// The summary of `predict` and `propagate`.
+#[derive(Serialize)]
+pub struct Predicted(pub Emitted);
+
+impl Predict {
+    /// Runs the job, and writes the table to `table`, if any.
+    pub fn run(&self, reader: Reader, table: Option<Place>) -> Result<Predicted> {
+        if self.inputs.places().next().is_none() {
+            return Err(Error::call(
+                "there is nothing to label: give the kinds of input that the model was trained on",
+            ));
+        }
+        let mut inputs = paths(self.inputs.places().chain(&self.items).chain(&self.cutting.drop))?;
+        inputs.push(&self.model);
+        let mut table = tables::begin(table, PREDICTIONS, &inputs)?;
+        let model = tables::open_model(&self.model)?;
+        let selection = model.select(self.cutting.cut(), &self.cutting.dropped(reader)?)?;
+
+        let mut loader = Loader::new(reader);
+        let listed = self.items.as_ref().map(|place| loader.list(place)).transpose()?;
+        let items = self.inputs.load(loader, 0)?;
+        let rows = listed.unwrap_or_else(|| (0..items.len() as u32).collect());
+        let emitted =
+            tables::write_predictions(table.as_mut(), &model, &selection, (&items, &rows), reader.watch)?;
+        tables::commit(table)?;
+        Ok(Predicted(emitted))
+    }
+}
+
+impl fmt::Display for Predicted {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        text::write_emitted(out, &self.0)
+    }
+}

@@ -1,0 +1,143 @@
+//! `labelprune prune`
+
+use super::evaluate::ignored;
+use crate::options::{Known, Trimming, gamma, paths};
+use crate::tables::{self, PREDICTIONS, VERDICTS};
+use crate::text::{count, interval, percent};
+use crate::{Error, Result};
+use clap::Args;
+use labelprune_core::metrics::{Counts, Figures, Trial};
+use labelprune_core::model::Verdicts;
+use labelprune_core::rules::{prune, shuffled};
+use labelprune_core::sparse::Matrix;
+use labelprune_io::{Loader, Place, Reader, Table};
+use serde::Serialize;
+use std::fmt;
+
+/// Find the labels that any classifier had better never emit
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  labelprune prune --labels answers.tsv --scores spread.tsv --gamma 0.3 -o verdicts.tsv"
+)]
+pub struct Prune {
+    /// The true labels.
+    #[command(flatten)]
+    pub known: Known,
+    /// The classifier's predictions for those items, which it must not have trained on
+    #[arg(long, value_name = "FILE", required_unless_present = "predictions")]
+    pub scores: Option<Place>,
+    /// The cost of a wrong label: labels with a lower precision are pruned
+    #[arg(long, value_name = "G", value_parser = gamma)]
+    pub gamma: f64,
+    /// Write these predictions less the pruned labels, instead of the verdicts
+    #[arg(long, value_name = "FILE")]
+    pub predictions: Option<Place>,
+    /// Which rows count.
+    #[command(flatten)]
+    pub trimming: Trimming,
+    /// Where to write the table [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<Place>,
+}
+
+/// The summary of `prune`.
+#[derive(Serialize)]
+pub struct Pruned {
+    /// The number of items judged.
+    pub items: usize,
+    /// The gamma.
+    pub gamma: f64,
+    /// The number of labels predicted for them.
+    pub labels: usize,
+    /// How many of those are pruned.
+    pub pruned: usize,
+    /// The number of predictions for items whose labels are not known.
+    pub ignored: usize,
+    /// The figures without pruning.
+    pub before: Figures,
+    /// The figures when each half of the items is pruned by the other's counts.
+    pub after: Figures,
+}
+
+impl Prune {
+    /// Runs the job, and writes the table to `table`, if any.
+    pub fn run(&self, reader: Reader, table: Option<Place>) -> Result<Pruned> {
+        let judged =
+            self.scores.as_ref().or(self.predictions.as_ref()).ok_or_else(|| Error::call("give --scores"))?;
+        let inputs = paths(self.known.places().chain(&self.scores).chain(&self.predictions))?;
+        let mut table =
+            tables::begin(table, if self.predictions.is_some() { PREDICTIONS } else { VERDICTS }, &inputs)?;
+        let mut loader = Loader::new(reader);
+        let (examples, [scores, others]) = self.known.load_with(&mut loader, |loader, examples| {
+            let others = self.predictions.as_ref().filter(|_| self.scores.is_some());
+            Ok([
+                Some(loader.pairs(judged, Table::Scores, examples)?),
+                others.map(|place| loader.pairs(place, Table::Scores, 0)).transpose()?,
+            ])
+        })?;
+
+        let (truth, scores) = (&examples.truth, scores.unwrap_or_default());
+        let (order, trimmed) = (shuffled(truth.height(), 0), self.trimming.apply(&scores, truth.height()));
+        let dealt = Matrix::from_fn((order.len(), truth.width()), |item, row| {
+            row.extend(trimmed.row(order[item] as usize))
+        });
+        let trial = Trial::new(dealt, |item| truth.row(order[item] as usize));
+        let (labels, gamma) = (examples.labels.clone(), self.gamma);
+        let verdicts = Verdicts {
+            labels,
+            examples: truth.column_counts(truth.all_rows()).into(),
+            counts: Counts::of_all(&trial).into(),
+            gamma,
+        };
+
+        match &mut table {
+            Some(table) if self.predictions.is_some() => {
+                let (names, all) = (loader.into_names(), others.as_ref().unwrap_or(&scores));
+                let all = self.trimming.apply(all, all.height());
+                tables::write_rows(table, all.height(), |item, rows| {
+                    let kept = all.row(item).iter().filter(|label| !verdicts.is_pruned(label.id));
+                    tables::push_predictions(rows, names.get(item), &verdicts.labels, kept);
+                })?;
+            }
+            Some(table) => tables::write_verdicts(table, &verdicts)?,
+            None => {}
+        }
+        tables::commit(table)?;
+        Ok(Pruned {
+            items: truth.height(),
+            gamma,
+            labels: verdicts.counts.iter().filter(|counts| counts.predicted() > 0).count(),
+            pruned: verdicts.pruned(),
+            ignored: ignored(&scores, truth.height()),
+            before: trial.tally(0).figures(gamma),
+            after: prune::crossed_curve(&trial, &[gamma]).0[0].1.figures(gamma),
+        })
+    }
+}
+
+impl fmt::Display for Pruned {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(
+            out,
+            "Pruned {} of {} predicted labels, judged on {} items at gamma {}.",
+            count(self.pruned),
+            count(self.labels),
+            count(self.items),
+            self.gamma
+        )?;
+        let (before, after, range) =
+            (percent(self.before.gain), percent(self.after.gain), interval(self.after.gain_interval));
+        writeln!(
+            out,
+            "Gain goes from {before} to {after} ({range}) when each half of the items is pruned by the other."
+        )?;
+        if self.ignored > 0 {
+            writeln!(
+                out,
+                "{} predictions for items that are not in the labels were not judged.",
+                count(self.ignored)
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,75 @@
+//! `labelprune tag`
+
+use super::train::Training;
+use crate::tables::{self, PREDICTIONS, VERDICTS};
+use crate::{Result, text};
+use clap::Args;
+use labelprune_core::model::{Emitted, Summary};
+use labelprune_io::{Format, Output, Place, Reader, TableWriter, make_folder};
+use serde::Serialize;
+use std::fmt;
+use std::path::PathBuf;
+
+/// Learn from the labelled items, then label all the others
+#[derive(Args)]
+#[command(after_help = "Example:\n  labelprune tag --labels labels.tsv --graph edges.tsv -o tagged")]
+pub struct Tag {
+    /// The folder for predictions.tsv, verdicts.tsv and model.lp
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// What to learn from, and how.
+    #[command(flatten)]
+    pub training: Training,
+}
+
+/// The summary of `tag`.
+#[derive(Serialize)]
+pub struct Tagged {
+    /// What fitting found.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// What the other items got.
+    pub emitted: Emitted,
+    /// The folder written.
+    pub output: String,
+}
+
+impl Tag {
+    /// Runs the job.
+    pub fn run(&self, reader: Reader) -> Result<Tagged> {
+        let inputs = self.training.check()?;
+        make_folder(&self.output)?;
+        let table = |name, columns| {
+            TableWriter::create(&Place::new(self.output.join(name), Format::Tsv), columns, &inputs)
+        };
+        let (mut predictions, mut verdicts) =
+            (table("predictions.tsv", PREDICTIONS)?, table("verdicts.tsv", VERDICTS)?);
+        let mut model_file = Output::create(&self.output.join("model.lp"), &inputs)?;
+
+        let (model, examples, items) = self.training.run(reader)?;
+        let others: Vec<u32> = (examples.len() as u32..items.len() as u32).collect();
+        let selection = model.select(None, &[])?;
+        let emitted = tables::write_predictions(
+            Some(&mut predictions),
+            &model,
+            &selection,
+            (&items, &others),
+            reader.watch,
+        )?;
+        tables::write_verdicts(&mut verdicts, &model.verdicts())?;
+        tables::write_model(&mut model_file, &model, reader.watch)?;
+
+        // All are complete before any replaces an earlier run's, so a failure leaves a matching set.
+        [predictions.finish()?, verdicts.finish()?, model_file].into_iter().try_for_each(Output::commit)?;
+        Ok(Tagged { summary: model.summary().clone(), emitted, output: self.output.display().to_string() })
+    }
+}
+
+impl fmt::Display for Tagged {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        text::write_summary(out, &self.summary)?;
+        writeln!(out)?;
+        text::write_emitted(out, &self.emitted)?;
+        writeln!(out, "Wrote predictions.tsv, verdicts.tsv and model.lp to {}.", self.output)
+    }
+}

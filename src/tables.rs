@@ -1,0 +1,116 @@
+//! The tables and the model that commands write.
+
+use crate::Result;
+use labelprune_core::items::Items;
+use labelprune_core::model::{Emitted, Model, Selection, Verdicts};
+use labelprune_core::parallel::in_ranges;
+use labelprune_core::sparse::Entry;
+use labelprune_core::store::Strings;
+use labelprune_core::{Error, Watch};
+use labelprune_io::{Cell, Encoded, Output, Place, TableWriter};
+use std::path::Path;
+
+pub(crate) const PREDICTIONS: &[&str] = &["item", "label", "score"];
+pub(crate) const VERDICTS: &[&str] = &["label", "examples", "tp", "fp", "precision", "harm", "verdict"];
+
+/// Begins a table, if one is wanted.
+pub(crate) fn begin(
+    place: Option<Place>,
+    columns: &'static [&'static str],
+    inputs: &[&Path],
+) -> Result<Option<TableWriter>> {
+    Ok(place.map(|place| TableWriter::create(&place, columns, inputs)).transpose()?)
+}
+
+/// Ends a table and puts it in its place.
+pub(crate) fn commit(table: Option<TableWriter>) -> Result<()> {
+    Ok(table.map_or(Ok(()), |table| table.finish()?.commit())?)
+}
+
+/// Encodes one item's predictions.
+#[inline]
+pub(crate) fn push_predictions<'a>(
+    rows: &mut Encoded,
+    item: &str,
+    labels: &Strings,
+    ranking: impl IntoIterator<Item = &'a Entry>,
+) {
+    for label in ranking {
+        rows.push(&[Cell::Text(item), Cell::Text(labels.get(label.index())), Cell::Number(label.value)]);
+    }
+}
+
+/// Labels the items in `rows` and writes the predictions as they come.
+pub(crate) fn write_predictions(
+    mut table: Option<&mut TableWriter>,
+    model: &Model,
+    selection: &Selection,
+    (items, rows): (&Items, &[u32]),
+    watch: &dyn Watch,
+) -> Result<Emitted> {
+    let layout = table.as_ref().map(|table| table.layout());
+    model.predict(
+        items,
+        rows,
+        selection,
+        watch,
+        |rows, rankings| {
+            let mut encoded = layout?.rows();
+            for (&row, ranking) in rows.iter().zip(rankings.iter()) {
+                push_predictions(&mut encoded, items.names.get(row as usize), model.labels(), ranking);
+            }
+            Some(encoded)
+        },
+        |encoded| Ok(table.as_mut().zip(encoded).map_or(Ok(()), |(table, encoded)| table.write(encoded))?),
+    )
+}
+
+/// Writes rows `0..len`, which `push` encodes in parallel.
+pub(crate) fn write_rows(
+    table: &mut TableWriter,
+    len: usize,
+    push: impl Fn(usize, &mut Encoded) + Sync,
+) -> Result<()> {
+    let layout = table.layout();
+    let encode = |range: std::ops::Range<usize>| {
+        let mut rows = layout.rows();
+        range.for_each(|index| push(index, &mut rows));
+        Ok(rows)
+    };
+    Ok(in_ranges(len, encode, |rows| table.write(rows))?)
+}
+
+pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Result<()> {
+    let order = verdicts.by_harm();
+    write_rows(table, order.len(), |place, rows| {
+        let (label, index) = (order[place], order[place] as usize);
+        let counts = verdicts.counts[index];
+        rows.push(&[
+            Cell::Text(verdicts.labels.get(index)),
+            Cell::Count(verdicts.examples[index].into()),
+            Cell::Count(counts.tp.into()),
+            Cell::Count(counts.fp.into()),
+            counts.precision().map_or(Cell::Missing, |precision| Cell::Number(precision as f32)),
+            Cell::Number(verdicts.harm(label) as f32),
+            Cell::Text(if verdicts.is_pruned(label) { "prune" } else { "keep" }),
+        ]);
+    })
+}
+
+pub(crate) fn write_model(output: &mut Output, model: &Model, watch: &dyn Watch) -> Result<()> {
+    watch.begin("saving the model", 0);
+    match model.write(&mut *output) {
+        Err(Error::Io(cause)) => Err(output.failed(cause).into()),
+        Err(other) => Err(other.into()),
+        Ok(()) => Ok(output.sync()?),
+    }
+}
+
+/// Opens a model, with errors that name its file.
+pub(crate) fn open_model(path: &Path) -> Result<Model> {
+    let file = path.display().to_string();
+    Ok(Model::open(path).map_err(|error| match error {
+        Error::Io(cause) => labelprune_io::Error::System { action: "read", file, cause },
+        other => labelprune_io::Error::Content { file, line: None, problem: other.to_string() },
+    })?)
+}
