@@ -56,7 +56,10 @@ pub(crate) fn write_predictions(
         watch,
         |rows, rankings| {
             let mut encoded = layout?.rows();
+            encoded.reserve(rankings.entries().len());
+            let mut ahead = rankings.iter().skip(1);
             for (&row, ranking) in rows.iter().zip(rankings.iter()) {
+                model.labels().prefetch(ahead.next().unwrap_or(&[]).iter().map(|label| label.id));
                 push_predictions(&mut encoded, items.names.get(row as usize), model.labels(), ranking);
             }
             Some(encoded)
@@ -97,8 +100,7 @@ pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Re
     })
 }
 
-pub(crate) fn write_model(output: &mut Output, model: &Model, watch: &dyn Watch) -> Result<()> {
-    watch.begin("saving the model", 0);
+pub(crate) fn write_model(output: &mut Output, model: &Model) -> Result<()> {
     match model.write(&mut *output) {
         Err(Error::Io(cause)) => Err(output.failed(cause).into()),
         Err(other) => Err(other.into()),

@@ -49,15 +49,20 @@ impl Tag {
         let (model, examples, items) = self.training.run(reader)?;
         let others: Vec<u32> = (examples.len() as u32..items.len() as u32).collect();
         let selection = model.select(None, &[])?;
-        let emitted = tables::write_predictions(
-            Some(&mut predictions),
-            &model,
-            &selection,
-            (&items, &others),
-            reader.watch,
-        )?;
+        // Saving a large model mostly waits for the disk, so it runs beside the labelling.
+        let (saved, emitted) = std::thread::scope(|scope| {
+            let saving = scope.spawn(|| tables::write_model(&mut model_file, &model));
+            let emitted = tables::write_predictions(
+                Some(&mut predictions),
+                &model,
+                &selection,
+                (&items, &others),
+                reader.watch,
+            );
+            (saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), emitted)
+        });
+        let emitted = saved.and(emitted)?;
         tables::write_verdicts(&mut verdicts, &model.verdicts())?;
-        tables::write_model(&mut model_file, &model, reader.watch)?;
 
         // All are complete before any replaces an earlier run's, so a failure leaves a matching set.
         [predictions.finish()?, verdicts.finish()?, model_file].into_iter().try_for_each(Output::commit)?;

@@ -71,7 +71,8 @@ impl Train {
         }
         let mut output = Output::create(&self.output, &self.training.check()?)?;
         let (model, ..) = self.training.run(reader)?;
-        tables::write_model(&mut output, &model, reader.watch)?;
+        reader.watch.begin("saving the model", 0);
+        tables::write_model(&mut output, &model)?;
         output.commit()?;
         Ok(Trained(model.summary().clone()))
     }

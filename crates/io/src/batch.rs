@@ -51,6 +51,12 @@ impl Batch {
         }
     }
 
+    pub(crate) fn reserve(&mut self, rows: usize, bytes: usize) {
+        self.columns.iter_mut().for_each(|column| column.reserve(rows, bytes));
+        self.hashes.iter_mut().for_each(|hashes| hashes.reserve(rows));
+        self.numbers.reserve(rows);
+    }
+
     /// The rows in order.
     pub fn rows(&self) -> impl Iterator<Item = (&str, &str, f32)> {
         self.numbers

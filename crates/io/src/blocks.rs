@@ -14,6 +14,8 @@ pub(crate) struct Block {
     pub bytes: Vec<u8>,
     /// The number of its first line, from 1.
     pub line: u64,
+    /// The number of its line breaks.
+    pub breaks: u64,
 }
 
 pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
@@ -21,6 +23,10 @@ pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
 }
 
 impl Block {
+    pub fn new(bytes: Vec<u8>, line: u64) -> Self {
+        Self { breaks: count_lines(&bytes), bytes, line }
+    }
+
     pub fn text(&self) -> Result<&str, Fault> {
         simdutf8::compat::from_utf8(&self.bytes).map_err(|error| Fault {
             line: self.line + count_lines(&self.bytes[..error.valid_up_to()]),
@@ -80,7 +86,7 @@ impl<'a> Blocks<'a> {
 
     /// The start of what is left, up to a line's end, without handing it out.
     pub fn peek(&mut self) -> Result<&[u8]> {
-        while !self.ended && !self.pending.contains(&b'\n') {
+        while !self.ended && !self.pending.trim_ascii_start().contains(&b'\n') {
             self.read_more()?;
         }
         let end = memchr::memrchr(b'\n', &self.pending)
@@ -118,8 +124,8 @@ impl<'a> Blocks<'a> {
             }
         };
         let rest = self.pending.split_off(end);
-        let block = Block { bytes: std::mem::replace(&mut self.pending, rest), line: self.line };
-        self.line += count_lines(&block.bytes);
+        let block = Block::new(std::mem::replace(&mut self.pending, rest), self.line);
+        self.line += block.breaks;
         Ok((end > 0).then_some(block))
     }
 }

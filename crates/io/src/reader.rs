@@ -57,6 +57,7 @@ impl Reader<'_> {
         let work = |block: Block| {
             self.watch.advance(block.bytes.len() as u64)?;
             let mut batch = Batch::new(table);
+            batch.reserve(block.breaks as usize + 1, block.bytes.len());
             parse(&block, &mut batch).map_err(|fault| place.fault(fault))?;
             Ok(batch)
         };

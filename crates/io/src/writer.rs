@@ -39,6 +39,11 @@ impl Layout {
 }
 
 impl Encoded {
+    /// Makes room for about this many more rows.
+    pub fn reserve(&mut self, rows: usize) {
+        self.bytes.reserve(rows * 64);
+    }
+
     /// Adds a row. In TSV a text must hold no tab or line break.
     #[inline(always)]
     pub fn push(&mut self, cells: &[Cell]) {

@@ -18,7 +18,7 @@ fn held_out_trial(
     settings: &Settings,
     dropped: &[u32],
 ) -> Result<Trial> {
-    let (encoding, limit) = (encoder.bind(all.items), settings.candidates_for(settings.cut));
+    let (encoding, limit) = (encoder.bind(all.items), settings.candidates_for(settings.cut, dropped.len()));
     let (mut rows, mut order) = (Rows::default(), Vec::new());
     for fold in folds::deal(all.examples.len(), settings.seed) {
         let fitted = source.fit(&Training { examples: &fold.fitted, asked: Some(&fold.held_out), ..*all })?;
@@ -73,7 +73,7 @@ impl Model {
         dropped.sort_unstable();
 
         let frequencies = examples.truth.column_counts(examples.truth.all_rows());
-        let all_candidates = Some(settings.candidates_for(None)).filter(|&limit| limit > 0);
+        let all_candidates = Some(settings.candidates_for(None, 0)).filter(|&limit| limit > 0);
         let mut summary = Summary {
             rule: settings.rule,
             sources: kinds.clone(),

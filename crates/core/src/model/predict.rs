@@ -14,6 +14,8 @@ use serde::Serialize;
 /// Which of an item's candidates to emit.
 pub struct Selection {
     cut: Cut,
+    /// How many labels to ask the source for.
+    candidates: usize,
     /// Whether each label is barred.
     barred: Vec<bool>,
 }
@@ -33,7 +35,6 @@ pub struct Emitted {
 
 /// Scratch space for one thread to predict with.
 pub struct Predictor<'a> {
-    model: &'a Model,
     scorers: Vec<Box<dyn Scorer + 'a>>,
 }
 
@@ -44,7 +45,7 @@ impl Predictor<'_> {
         if item.is_blank() {
             return;
         }
-        self.scorers[0].rank(item, self.model.settings.candidates_for(Some(selection.cut)), labels);
+        self.scorers[0].rank(item, selection.candidates, labels);
         labels.retain(|label| !selection.barred[label.index()]);
         if let Cut::Top(top) = selection.cut {
             labels.truncate(top);
@@ -63,12 +64,17 @@ impl Model {
         };
         let named = drop.iter().filter_map(|name| self.labels.find(name));
         self.dropped.iter().copied().chain(named).for_each(|label| barred[label as usize] = true);
-        Ok(Selection { cut, barred })
+        // Verdicts hold only for the candidates that they judged, so a new gamma keeps their number.
+        let candidates = match cut {
+            Cut::Top(_) => self.settings.candidates_for(Some(cut), self.dropped.len() + drop.len()),
+            _ => self.settings.candidates_for(self.settings.cut, self.dropped.len()),
+        };
+        Ok(Selection { cut, candidates, barred })
     }
 
     /// A new predictor.
     pub fn predictor(&self) -> Predictor<'_> {
-        Predictor { model: self, scorers: self.sources.iter().map(|source| source.scorer()).collect() }
+        Predictor { scorers: self.sources.iter().map(|source| source.scorer()).collect() }
     }
 
     /// Labels the items in `rows`, a block at a time. `format` gets each block's rows and their

@@ -52,9 +52,12 @@ impl Settings {
         }
     }
 
-    /// How many of its source's labels an item gets as candidates under `cut` (0: all).
-    pub(super) fn candidates_for(&self, cut: Option<Cut>) -> usize {
-        self.candidates.unwrap_or(if let Some(Cut::Top(top)) = cut { top } else { Self::CANDIDATES })
+    /// How many of its source's labels an item gets as candidates under `cut` (0: all). A top cut
+    /// takes enough more to replace any of the `dropped` labels.
+    pub(super) fn candidates_for(&self, cut: Option<Cut>, dropped: usize) -> usize {
+        let asked =
+            if let Some(Cut::Top(top)) = cut { top.saturating_add(dropped) } else { Self::CANDIDATES };
+        self.candidates.unwrap_or(asked)
     }
 
     pub(super) fn sources_for(&self, items: &Items) -> Result<Vec<SourceKind>> {

@@ -40,6 +40,11 @@ impl Rows {
         self.entries.extend_from_slice(&other.entries);
     }
 
+    /// All entries, row after row.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
     /// The rows in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Entry]> {
         self.offsets.windows(2).map(|ends| &self.entries[ends[0] as usize..ends[1] as usize])
@@ -157,9 +162,9 @@ impl Matrix {
     pub fn prefetch_rows(&self, wanted: &[Entry]) {
         let (offsets, entries) = (&*self.offsets, &*self.entries);
         wanted.iter().for_each(|entry| prefetch(offsets, entry.index()));
-        for start in wanted.iter().filter_map(|entry| offsets.get(entry.index())) {
-            prefetch(entries, *start as usize);
-            prefetch(entries, *start as usize + 8);
+        for span in wanted.iter().map(|entry| self.span(entry.index())) {
+            // Past four lines, the processor sees the pattern by itself.
+            [0, 8, 16, 24].into_iter().for_each(|ahead| prefetch(entries, span.end.min(span.start + ahead)));
         }
     }
 

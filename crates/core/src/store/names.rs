@@ -65,7 +65,8 @@ impl View<'_> {
         for &id in &likely[..hashes.len()] {
             let start = self.offsets[id] as usize;
             prefetch(self.bytes, start);
-            prefetch(self.bytes, start + 24);
+            // `memcmp` reads 32 bytes at a time, even of a shorter name.
+            prefetch(self.bytes, start + 31);
         }
     }
 }

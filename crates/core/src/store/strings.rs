@@ -1,7 +1,7 @@
 //! Many strings in one allocation.
 
-use super::Array;
 use super::file::{checked_on_load, valid_offsets};
+use super::{Array, prefetch};
 use serde::{Deserialize, Serialize};
 
 /// A growing list of strings.
@@ -18,6 +18,12 @@ impl Default for StringList {
 }
 
 impl StringList {
+    /// Makes room for more strings, of `bytes` bytes in all.
+    pub fn reserve(&mut self, strings: usize, bytes: usize) {
+        self.offsets.reserve(strings);
+        self.text.reserve(bytes);
+    }
+
     /// Adds a string at the end.
     #[inline]
     pub fn push(&mut self, string: &str) {
@@ -75,6 +81,17 @@ impl Strings {
         // SAFETY: a value comes from a `StringList` or has passed `is_valid`, so its bytes are UTF-8
         // and its offsets are character boundaries. Checking again would slow every row written.
         unsafe { str::from_utf8_unchecked(bytes) }
+    }
+
+    /// Starts loading the strings that `wanted`'s ids name, so that their cache misses overlap.
+    #[inline]
+    pub fn prefetch(&self, wanted: impl Iterator<Item = u32> + Clone) {
+        let (offsets, bytes) = (&*self.offsets, &*self.bytes);
+        wanted.clone().for_each(|id| prefetch(offsets, id as usize));
+        for start in wanted.filter_map(|id| offsets.get(id as usize)) {
+            prefetch(bytes, *start as usize);
+            prefetch(bytes, *start as usize + 24);
+        }
     }
 
     /// The strings in order.

@@ -56,7 +56,7 @@ impl Header {
         let mut above: Vec<(u64, String)> = Vec::new();
         for (number, bytes) in (1..).zip(start.split_inclusive(|&byte| byte == b'\n')) {
             length += bytes.len();
-            let block = Block { bytes: bytes.to_vec(), line: number };
+            let block = Block::new(bytes.to_vec(), number);
             let line = block.text()?.trim_end_matches(['\r', '\n']);
             if line.trim_matches(|c: char| c.is_whitespace() || (quoted && ",;\"".contains(c))).is_empty() {
                 continue;

@@ -1,0 +1,32 @@
+"""Runs labelprune and its peers in turn, and prints Markdown tables."""
+
+import argparse
+from pathlib import Path
+
+import suite_graph
+from harness import Bench, DataSet
+
+SUITES = {
+    "propagation": suite_graph.propagation,
+    "scale": suite_graph.scale,
+    "pruning": suite_graph.pruning,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with a folder for each data set")
+    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)} (default: all)")
+    parser.add_argument("--runs", type=int, default=3, help="timings to take the median of")
+    parser.add_argument("--sets", help="only these data sets, separated by commas")
+    arguments = parser.parse_intermixed_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    names = arguments.sets.split(",") if arguments.sets else sorted(p.name for p in arguments.data.iterdir())
+    bench = Bench([DataSet(arguments.data.resolve() / name) for name in names], arguments.runs)
+    for suite in arguments.suites or SUITES:
+        SUITES[suite](bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+//! Failures lose nothing and say what happened.
+
+use crate::sandbox::Sandbox;
+use std::io::{Read, Write};
+
+const TRAIN: &str = "train --labels labels.tsv --graph edges.tsv";
+
+#[test]
+fn a_cut_off_altered_or_newer_model_is_refused() {
+    let sandbox = Sandbox::small();
+    sandbox.ok(&format!("{TRAIN} --rule none -o model.lp"));
+    let model = sandbox.bytes("model.lp");
+    let changed = |at: usize| [&model[..at], &[model[at] ^ 0x40], &model[at + 1..]].concat();
+    for (bytes, part) in [
+        (model[..model.len() / 2].to_vec(), "cut off"),
+        (changed(model.len() / 2), "damaged"),
+        (changed(8), "upgrade"),
+        (sandbox.bytes("labels.tsv"), "not a labelprune model"),
+        (Vec::new(), "not a labelprune model"),
+    ] {
+        sandbox.write("bad.lp", bytes);
+        sandbox.fails("predict bad.lp --graph edges.tsv", 1, &["bad.lp", part]);
+    }
+    for at in 0..model.len() {
+        assert!(labelprune_core::model::Model::from_bytes(&changed(at)).is_err(), "byte {at}");
+        assert!(labelprune_core::model::Model::from_bytes(&model[..at]).is_err(), "{at} bytes");
+    }
+}
+
+#[test]
+fn a_bad_output_path_is_refused_before_any_reading() {
+    let sandbox = Sandbox::small();
+    sandbox.write("edges.tsv", "not a table");
+    sandbox.fails(&format!("{TRAIN} -o ./labels.tsv"), 2, &["also an input"]);
+    sandbox.fails(&format!("{TRAIN} -o missing/model.lp"), 1, &["no folder missing"]);
+    sandbox.fails(&format!("{TRAIN} -o ."), 1, &["cannot write"]);
+    sandbox.fails("tag --labels labels.tsv --graph edges.tsv -o missing/out", 1, &["no folder missing"]);
+    sandbox.fails("demo -o .", 2, &["would replace"]);
+    assert_eq!(sandbox.list("."), ["edges.tsv", "labels.tsv"]);
+}
+
+#[test]
+fn a_failed_run_leaves_earlier_results_alone() {
+    let sandbox = Sandbox::small();
+    let tag = "tag --labels labels.tsv --graph edges.tsv -o out";
+    sandbox.ok(tag);
+    let files =
+        || sandbox.list("out").iter().map(|name| sandbox.bytes(&format!("out/{name}"))).collect::<Vec<_>>();
+    let before = files();
+    sandbox.write("edges.tsv", "query\titem\tweight\nq\ta\t-1\n");
+    sandbox.fails(tag, 1, &["edges.tsv, line 2"]);
+    assert_eq!(files(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_leaves_the_old_model_whole() {
+    let sandbox = Sandbox::small();
+    sandbox.ok(&format!("{TRAIN} -o model.lp"));
+    let before = sandbox.bytes("model.lp");
+    for signal in ["INT", "TERM", "KILL"] {
+        let mut child = sandbox.command("train --labels labels.tsv --graph - -o model.lp").spawn().unwrap();
+        // More than a pipe holds, so the run is under way when this returns.
+        let mut input = child.stdin.take().unwrap();
+        input.write_all(format!("query\titem\n{}", "q\ta\n".repeat(100_000)).as_bytes()).unwrap();
+        let kill = format!("kill -{signal} {}", child.id());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(!child.wait().unwrap().success());
+        assert_eq!(sandbox.bytes("model.lp"), before);
+        assert!(signal == "KILL" || sandbox.list(".") == ["edges.tsv", "labels.tsv", "model.lp"]);
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let sandbox = Sandbox::demo();
+    let mut child = sandbox.command("propagate --labels labels.tsv --graph edges.tsv").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_named() {
+    Sandbox::small().fails(&format!("{TRAIN} -o /dev/full"), 1, &["cannot write /dev/full", "No space"]);
+}

@@ -1,0 +1,8 @@
+//! Runs the real command as a user would.
+
+mod commands;
+mod documentation;
+mod faults;
+mod propagation;
+mod sandbox;
+mod tables;
