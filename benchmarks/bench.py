@@ -4,12 +4,16 @@ import argparse
 from pathlib import Path
 
 import suite_graph
+import suite_tree
 from harness import Bench, DataSet
 
 SUITES = {
     "propagation": suite_graph.propagation,
     "scale": suite_graph.scale,
     "pruning": suite_graph.pruning,
+    "tree": suite_tree.against_pecos,
+    "accuracy": suite_tree.accuracy,
+    "large-tree": suite_tree.large,
 }
 
 

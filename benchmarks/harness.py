@@ -32,8 +32,8 @@ class Run:
     output: str
 
     def json(self) -> Any:
-        """The JSON that ends its output; the peers log before it."""
-        return json.loads(self.output.splitlines()[-1])
+        """The JSON among its output, where the peers also log."""
+        return json.loads(next(line for line in self.output.splitlines() if line.startswith("{")))
 
 
 @dataclass(frozen=True)

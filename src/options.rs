@@ -50,25 +50,25 @@ pub struct Inputs {
     /// The click graph: query, item and optionally weight
     #[arg(long, value_name = "FILE")]
     pub graph: Option<Place>,
+    /// The items' texts: item, text
+    #[arg(long, value_name = "FILE")]
+    pub texts: Option<Place>,
+    /// The items' features: the Extreme Classification Repository's format, libsvm or a SciPy .npz
+    #[arg(long, value_name = "FILE")]
+    pub features: Option<Place>,
 }
 
 impl Inputs {
     pub(crate) fn places(&self) -> impl Iterator<Item = &Place> {
-        self.graph.iter()
+        self.graph.iter().chain(&self.texts).chain(&self.features)
     }
 
     /// Reads the inputs. If `examples` is not 0, each must have one of the first that many items.
     pub(crate) fn load(&self, mut loader: Loader, examples: usize) -> Result<Items> {
+        let features = loader.features(self.features.as_ref(), examples)?;
+        let texts = loader.texts(self.texts.as_ref(), examples)?;
         let graph = self.graph.as_ref().map(|place| loader.graph(place, examples)).transpose()?;
-        if let Some((place, _)) = self
-            .graph
-            .as_ref()
-            .zip(graph.as_ref())
-            .filter(|(_, graph)| examples > 0 && graph.queries.is_empty())
-        {
-            return Err(place.problem("it has no edges, so there is nothing to learn from").into());
-        }
-        Ok(Items { names: loader.into_names(), graph })
+        Ok(Items { names: loader.into_names(), graph, texts, features })
     }
 }
 
@@ -153,7 +153,7 @@ pub struct Fit {
     /// What decides which labels to emit: prune or none [default: prune]
     #[arg(long, value_parser = rule)]
     pub rule: Option<RuleKind>,
-    /// What proposes labels: graph [default: all that the inputs allow]
+    /// What proposes labels: graph, tree [default: all that the inputs allow]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = source)]
     pub sources: Vec<SourceKind>,
     /// Candidates an item under prune and none; 0 keeps all [default: 10]
@@ -162,6 +162,9 @@ pub struct Fit {
     /// How labels travel over the graph.
     #[command(flatten)]
     pub travel: Travel,
+    /// Label trees to average; more are better and slower [default: 1]
+    #[arg(long, value_name = "N")]
+    pub trees: Option<usize>,
     /// Fixes every random choice [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -175,7 +178,10 @@ impl Fit {
             sources: self.sources.clone(),
             candidates: self.candidates.or(self.travel.union.then_some(0)),
             cut,
-            of_sources: SourceSettings { propagation: self.travel.propagation() },
+            of_sources: SourceSettings {
+                propagation: self.travel.propagation(),
+                trees: self.trees.unwrap_or(SourceSettings::default().trees),
+            },
             seed: self.seed.unwrap_or_default(),
         };
         settings.check()?;

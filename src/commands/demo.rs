@@ -69,7 +69,11 @@ impl Demo {
         self.write_inputs()?;
         let training = Training {
             known: Known { labels: self.place("labels.tsv"), parents: None },
-            inputs: Inputs { graph: Some(self.place("edges.tsv")) },
+            inputs: Inputs {
+                graph: Some(self.place("edges.tsv")),
+                texts: Some(self.place("texts.tsv")),
+                ..Inputs::default()
+            },
             fit: Default::default(),
             cutting: Default::default(),
         };

@@ -45,8 +45,8 @@ impl Training {
     /// Checks the call, and returns the paths of its inputs.
     pub(crate) fn check(&self) -> Result<Vec<&Path>> {
         self.fit.settings(self.cutting.cut())?;
-        if self.inputs.places().next().is_none() {
-            return Err(Error::call("there is nothing to learn from: give --graph"));
+        if self.inputs.places().next().is_none() && !self.known.labels.may_hold_inputs() {
+            return Err(Error::call("there is nothing to learn from: give --graph, --texts or --features"));
         }
         paths(self.known.places().chain(self.inputs.places()).chain(&self.cutting.drop))
     }

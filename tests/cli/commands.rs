@@ -85,7 +85,9 @@ fn the_demo_keeps_topics_and_prunes_years() {
 #[test]
 fn every_file_is_the_same_at_any_thread_count() {
     let sandbox = Sandbox::demo();
-    for options in ["--rule prune --rounds 2", "--rule none --top 3"] {
+    for options in
+        ["--rule prune --rounds 2", "--rule none --top 3 --sources tree --trees 2 --texts texts.tsv"]
+    {
         for threads in [1, 2, 5] {
             sandbox.ok(&format!("tag {KNOWN} {options} --threads {threads} -o {threads}"));
         }

@@ -3,6 +3,8 @@
 mod commands;
 mod documentation;
 mod faults;
+mod matrices;
 mod propagation;
 mod sandbox;
 mod tables;
+mod tree;

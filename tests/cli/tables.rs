@@ -57,6 +57,7 @@ fn encodings_and_line_ends_change_nothing() {
         same_as_clean("labels", &name, marked.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
         same_as_clean("labels", &name, marked.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
         same_as_clean("labels", &name, text.replace('\n', "\r\n"));
+        same_as_clean("labels", &name, text.replace('\n', "\r"));
         same_as_clean("labels", &name, text.trim_end());
         same_as_clean("labels", &name, format!("\n{}", text.replace('\n', "\n \n\n")));
         refused(
@@ -91,6 +92,7 @@ fn headers_may_be_untidy() {
     same_as_clean("labels", "l.tsv", format!("Exported labels\t\n\n{LABELS}"));
     same_as_clean("labels", "l.csv", format!("sep=;\n{}", LABELS.replace('\t', ";")));
     same_as_clean("labels", "l.tsv", format!("{LABELS}{LABELS}"));
+    same_as_clean("labels", "l.tsv", in_each_format(LABELS)[1].1.replace(',', "\t"));
     same_as_clean("labels", "csv:l.data", LABELS.replace('\t', ","));
     for (extension, text) in in_each_format("id\turl\tlabel\n1\ta\tx\n") {
         refused("labels", &format!("l.{extension}"), text, &["\"id\"", "\"url\"", "--columns"]);

@@ -12,6 +12,22 @@ pub struct Graph {
     pub edges: Matrix,
 }
 
+/// The texts of some items.
+#[derive(Clone)]
+pub struct Texts {
+    /// The texts, in any order.
+    pub strings: Strings,
+    /// For each item, the place of its text, if it has one.
+    pub places: Vec<Option<u32>>,
+}
+
+impl Texts {
+    /// An item's text, which is empty if it has none.
+    pub fn get(&self, item: usize) -> &str {
+        self.places.get(item).copied().flatten().map_or("", |place| self.strings.get(place as usize))
+    }
+}
+
 /// Items and whatever is known about them but their labels. An item may lack any input.
 #[derive(Clone, Default)]
 pub struct Items {
@@ -19,9 +35,18 @@ pub struct Items {
     pub names: Strings,
     /// Their queries.
     pub graph: Option<Graph>,
+    /// Their texts.
+    pub texts: Option<Texts>,
+    /// Their features as the user gave them, each row ordered by id.
+    pub features: Option<Matrix>,
 }
 
 impl Items {
+    /// Whether there is a graph, text or features.
+    pub fn has_own_input(&self) -> bool {
+        self.graph.is_some() || self.texts.is_some() || self.features.is_some()
+    }
+
     /// The number of items.
     pub fn len(&self) -> usize {
         self.names.len()

@@ -13,6 +13,7 @@ pub mod rules;
 pub mod sources;
 pub mod sparse;
 pub mod store;
+pub mod text;
 mod watch;
 
 pub use error::{Error, Result};

@@ -2,6 +2,7 @@
 
 use crate::Table;
 use crate::error::shown;
+use labelprune_core::sparse::Rows;
 use labelprune_core::store::{StringList, hash};
 use std::borrow::Cow;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
@@ -38,6 +39,10 @@ pub struct Batch {
     pub hashes: [Vec<u32>; 2],
     /// The third column, or 1 where there is none.
     pub numbers: Vec<f32>,
+    /// For formats with a record for each item, the first row of each record.
+    pub records: Vec<u32>,
+    /// The features of each record, if the format has any.
+    pub features: Rows,
 }
 
 impl Batch {
@@ -48,6 +53,8 @@ impl Batch {
             columns: Default::default(),
             hashes: Default::default(),
             numbers: Vec::new(),
+            records: Vec::new(),
+            features: Rows::default(),
         }
     }
 
@@ -77,8 +84,40 @@ impl Batch {
         Ok(())
     }
 
+    /// Adds the record of an item that has no name, with its labels and their scores.
+    pub(crate) fn push_record<S: AsRef<str>>(
+        &mut self,
+        labels: impl IntoIterator<Item = (S, Option<f64>)>,
+    ) -> Result<(), String> {
+        let first = self.numbers.len();
+        self.records.push(first as u32);
+        if matches!(self.table, Table::Labels | Table::Scores) {
+            labels.into_iter().try_for_each(|(label, score)| self.push_unnamed(label.as_ref(), score))?;
+        }
+        if self.numbers.len() == first { self.push_unnamed("", None) } else { Ok(()) }
+    }
+
+    fn push_unnamed(&mut self, label: &str, score: Option<f64>) -> Result<(), String> {
+        let score = self.checked(score)?;
+        self.numbers.push(score);
+        self.push_name(1, label)
+    }
+
+    /// Names the records by their numbers, which start at `first`.
+    pub(crate) fn number_records(&mut self, first: usize) {
+        let (mut digits, ends) =
+            (itoa::Buffer::new(), self.records.iter().skip(1).copied().chain([self.numbers.len() as u32]));
+        for ((&start, end), number) in self.records.iter().zip(ends).zip(first..) {
+            let name = digits.format(number);
+            for _ in start..end {
+                self.hashes[0].push(hash(name));
+                self.columns[0].push(name);
+            }
+        }
+    }
+
     #[inline]
-    pub(crate) fn push(&mut self, first: &str, second: &str, number: Option<f64>) -> Result<(), String> {
+    fn checked(&self, number: Option<f64>) -> Result<f32, String> {
         let given = number.unwrap_or(1.0);
         let (number, is_graph) = (given as f32, self.table == Table::Graph);
         if !number.is_finite() || (is_graph && given < 0.0) {
@@ -87,7 +126,13 @@ impl Batch {
                 "the {column} is {given:?}; it must be a finite number from {least} to 3e38"
             ));
         }
-        if is_graph && number == 0.0 {
+        Ok(number)
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, first: &str, second: &str, number: Option<f64>) -> Result<(), String> {
+        let number = self.checked(number)?;
+        if self.table == Table::Graph && number == 0.0 {
             return Ok(());
         }
         self.push_name(0, first)?;

@@ -51,8 +51,12 @@ pub(crate) struct Blocks<'a> {
     pending: Vec<u8>,
     line: u64,
     ended: bool,
+    /// Whether lines end in a bare carriage return, as Excel's "CSV (Macintosh)" has them.
+    returns: Option<bool>,
     /// For CSV, the separator: a line break within quotes then ends no record.
     pub separator: Option<u8>,
+    /// Whether to drop empty lines from the end of the file, once it has had this many lines.
+    pub trim_after: Option<u64>,
 }
 
 impl<'a> Blocks<'a> {
@@ -64,7 +68,9 @@ impl<'a> Blocks<'a> {
             pending: Vec::new(),
             line: 1,
             ended: false,
+            returns: None,
             separator: None,
+            trim_after: None,
         })
     }
 
@@ -81,6 +87,11 @@ impl<'a> Blocks<'a> {
         self.pending.reserve_exact(more);
         let read = self.input.by_ref().take(more as u64).read_to_end(&mut self.pending);
         self.ended = read.map_err(|cause| self.place.unreadable(cause))? < more;
+        if *self.returns.get_or_insert_with(|| {
+            !self.pending.contains(&b'\n') && self.pending.trim_ascii_end().contains(&b'\r')
+        }) {
+            self.pending.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
         Ok(())
     }
 
@@ -101,6 +112,18 @@ impl<'a> Blocks<'a> {
         self.pending.drain(..bytes);
     }
 
+    fn trim(&mut self) {
+        let Some(lines) = self.trim_after else { return };
+        for _ in lines..self.line - 1 + count_lines(&self.pending) {
+            let Some(rest) = self.pending.strip_suffix(b"\r\n").or(self.pending.strip_suffix(b"\n")) else {
+                break;
+            };
+            if rest.last().is_none_or(|&byte| byte == b'\n') {
+                self.pending.truncate(rest.len());
+            }
+        }
+    }
+
     fn next_block(&mut self) -> Result<Option<Block>> {
         let end = loop {
             if !self.ended {
@@ -118,7 +141,10 @@ impl<'a> Blocks<'a> {
                         .place
                         .fault(Fault { line: self.line + count_lines(&self.pending[..quote]), problem }));
                 }
-                (true, ..) => break self.pending.len(),
+                (true, ..) => {
+                    self.trim();
+                    break self.pending.len();
+                }
                 (false, Some(end), _) => break end + 1,
                 (false, None, _) => {}
             }

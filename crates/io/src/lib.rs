@@ -5,6 +5,7 @@
 
 mod batch;
 mod blocks;
+mod collected;
 mod error;
 mod formats;
 mod loader;

@@ -1,8 +1,9 @@
 //! Turns tables into matrices whose rows and columns agree across files.
 
-use crate::error::{Result, shown};
+use crate::collected::Collected;
+use crate::error::{Error, Result, shown};
 use crate::{Batch, Place, Reader, Table};
-use labelprune_core::items::Graph;
+use labelprune_core::items::{Graph, Texts};
 use labelprune_core::sparse::{Entry, Matrix, MatrixBuilder, rank_as_given, sum_repeats, to_set};
 use labelprune_core::store::{Labels, NameTable, Strings};
 
@@ -12,6 +13,10 @@ pub struct Loader<'a> {
     reader: Reader<'a>,
     items: NameTable,
     labels: NameTable,
+    /// The first file that named its items by number, and how many it had.
+    numbered: Option<(String, usize)>,
+    /// The inputs that came in one file with the labels.
+    carried: Option<(Place, Collected)>,
 }
 
 /// A table with labels in it, which waits for the label set to be complete.
@@ -91,7 +96,13 @@ impl Overlap {
 impl<'a> Loader<'a> {
     /// A loader that knows no item yet.
     pub fn new(reader: Reader<'a>) -> Self {
-        Self { reader, items: NameTable::default(), labels: NameTable::default() }
+        Self {
+            reader,
+            items: NameTable::default(),
+            labels: NameTable::default(),
+            numbered: None,
+            carried: None,
+        }
     }
 
     /// The number of items so far.
@@ -115,7 +126,7 @@ impl<'a> Loader<'a> {
         mut sink: impl FnMut(&Batch, &[u32], &[u32]) + Send,
     ) -> Result<()> {
         let mut overlap = Overlap { known: examples, shared: false, first: None };
-        self.reader.read(place, table, |batch| {
+        let numbered = self.reader.read(place, table, |batch| {
             let [items, others] = match (table, &mut others) {
                 (Table::Graph, Some(queries)) => {
                     let [queries, items] = intern_both(queries, &mut self.items, &batch, place)?;
@@ -128,7 +139,13 @@ impl<'a> Loader<'a> {
             sink(&batch, &items, &others);
             Ok(())
         })?;
+        if let Some(rows) = numbered {
+            self.check_numbered(place, rows, examples)?;
+        }
         match overlap.first {
+            None if examples > 0 && table != Table::Scores => {
+                Err(place.problem("it has no rows, so there is nothing to learn from"))
+            }
             Some(first) if examples > 0 && !overlap.shared => {
                 let [ours, theirs] = [first as usize, 0].map(|item| shown(self.items.list().get(item)));
                 Err(place.problem(format!(
@@ -139,10 +156,28 @@ impl<'a> Loader<'a> {
         }
     }
 
+    /// Checks that a file whose items are row numbers joins the others for sure, not by accident.
+    fn check_numbered(&mut self, place: &Place, rows: usize, examples: usize) -> Result<()> {
+        let (other, count) = self.numbered.get_or_insert_with(|| (place.to_string(), rows));
+        if *count != rows {
+            return Err(place.problem(format!(
+                "it has {rows} rows but {other} has {count}; files without item names join row by row"
+            )));
+        }
+        let mut names = (0..examples).map(|item| self.items.list().get(item));
+        names.find(|name| !name.parse::<usize>().is_ok_and(|row| row < rows)).map_or(Ok(()), |name| {
+            Err(place.problem(format!("its {rows} items are named by row number from 0, but the labels have the item {}; name the items alike in both", shown(name))))
+        })
+    }
+
     /// Reads labels or scores. See [`graph`](Self::graph) for `examples`.
     pub fn pairs(&mut self, place: &Place, table: Table, examples: usize) -> Result<Pairs> {
         let (mut builder, mut labels) = (MatrixBuilder::default(), std::mem::take(&mut self.labels));
+        let (mut carried, is_first) = (Collected::default(), self.items() == 0 && self.carried.is_none());
         self.read((place, table), examples, Some(&mut labels), |batch, items, labels| {
+            if is_first {
+                carried.add_features(batch, items);
+            }
             for (row, &item) in
                 items.iter().enumerate().filter(|&(row, _)| !batch.columns[1].get(row).is_empty())
             {
@@ -150,14 +185,17 @@ impl<'a> Loader<'a> {
             }
         })?;
         self.labels = labels;
+        if is_first {
+            self.carried = Some((place.clone(), carried));
+        }
         Ok(Pairs { builder, table, height: self.items() })
     }
 
     /// Reads labels that belong to other items, such as a training set's, into the same label set.
     pub fn foreign_labels(&mut self, place: &Place) -> Result<Pairs> {
-        let own = std::mem::take(&mut self.items);
+        let own = (std::mem::take(&mut self.items), self.numbered.take());
         let pairs = self.pairs(place, Table::Labels, 0);
-        self.items = own;
+        (self.items, self.numbered) = own;
         pairs
     }
 
@@ -188,7 +226,43 @@ impl<'a> Loader<'a> {
         Ok(rows)
     }
 
-    /// Reads a graph. Unless it is empty it must have one of the first `examples` items, if that is not 0.
+    /// The input that came with the labels, if `has` finds one. It collides with another at `place`.
+    fn carried(
+        &mut self,
+        place: Option<&Place>,
+        has: fn(&Collected) -> bool,
+    ) -> Result<Option<&mut Collected>> {
+        match (self.carried.as_mut().filter(|(_, carried)| has(carried)), place) {
+            (Some((labels, _)), Some(place)) if place.path != labels.path => Err(Error::Call(format!(
+                "{labels} already holds that input, and the row numbers of {place} would collide with its own; run `train` on the first, then `predict` on the second"
+            ))),
+            (carried, _) => Ok(carried.map(|(_, carried)| carried)),
+        }
+    }
+
+    /// Reads features, or takes those that came with the labels. See [`graph`](Self::graph) for `examples`.
+    pub fn features(&mut self, place: Option<&Place>, examples: usize) -> Result<Option<Matrix>> {
+        if let Some(carried) = self.carried(place, Collected::has_features)? {
+            return Ok(Some(carried.take_features()));
+        }
+        let (Some(place), mut collected) = (place, Collected::default()) else { return Ok(None) };
+        self.read((place, Table::Features), examples, None, |batch, items, _| {
+            collected.add_features(batch, items)
+        })?;
+        Ok(Some(collected.take_features()))
+    }
+
+    /// Reads texts. See [`graph`](Self::graph) for `examples`.
+    pub fn texts(&mut self, place: Option<&Place>, examples: usize) -> Result<Option<Texts>> {
+        let (Some(place), mut collected) = (place, Collected::default()) else { return Ok(None) };
+        collected.expect_texts(place);
+        self.read((place, Table::Texts), examples, None, |batch, items, _| {
+            collected.add_texts(batch, items)
+        })?;
+        Ok(Some(collected.take_texts()))
+    }
+
+    /// Reads a graph. It must have one of the first `examples` items, unless that is 0.
     pub fn graph(&mut self, place: &Place, examples: usize) -> Result<Graph> {
         let (mut builder, mut queries) = (MatrixBuilder::default(), NameTable::default());
         self.read((place, Table::Graph), examples, Some(&mut queries), |batch, items, queries| {

@@ -16,16 +16,29 @@ pub enum Format {
     Csv,
     /// A JSON object on each line.
     Jsonl,
+    /// TSV, unless it starts with numbers.
+    Txt,
+    /// The Extreme Classification Repository's format, or libsvm's.
+    Xmc,
+    /// A line of `column:value` pairs for each row.
+    Sparse,
+    /// A SciPy sparse matrix.
+    Npz,
 }
 
 /// The names of formats, as prefixes and as extensions.
 const FORMATS: &[(&str, Format)] = &[
     ("tsv", Format::Tsv),
     ("tab", Format::Tsv),
-    ("txt", Format::Tsv),
+    ("txt", Format::Txt),
     ("csv", Format::Csv),
     ("jsonl", Format::Jsonl),
     ("ndjson", Format::Jsonl),
+    ("xmc", Format::Xmc),
+    ("libsvm", Format::Xmc),
+    ("svm", Format::Xmc),
+    ("sparse", Format::Sparse),
+    ("npz", Format::Npz),
 ];
 
 /// How a file is compressed.
@@ -80,8 +93,9 @@ impl FromStr for Place {
         }
         let path = Path::new(text);
         let bare = if Compression::of(path).is_some() { path.with_extension("") } else { path.into() };
-        let format =
-            extension(&bare).map_or(Some(Format::Tsv), |name| format_named(&name)).ok_or_else(|| {
+        let format = extension(&bare)
+            .map_or(Some(if text == "-" { Format::Tsv } else { Format::Txt }), |name| format_named(&name))
+            .ok_or_else(|| {
                 let known: Vec<_> = FORMATS.iter().map(|(name, _)| *name).collect();
                 Error::Call(format!(
                     "the name does not tell the format; write FORMAT:{text}, where FORMAT is one of {}",
@@ -108,6 +122,16 @@ impl Place {
     /// Whether it is standard input or output.
     pub fn is_standard(&self) -> bool {
         self.path == Path::new("-")
+    }
+
+    /// Whether, as labels, it may hold the items' inputs too.
+    pub fn may_hold_inputs(&self) -> bool {
+        matches!(self.format, Format::Txt | Format::Xmc)
+    }
+
+    /// The size of the file on disk, if it has one.
+    pub(crate) fn size(&self) -> u64 {
+        std::fs::metadata(&self.path).map_or(0, |file| file.len())
     }
 
     /// The decompressed bytes.

@@ -22,6 +22,8 @@ pub enum Table {
     Items,
     /// `label`, optional `verdict`, or a label a line
     Drop,
+    /// A row of numbers for each item, which only formats without item names hold.
+    Features,
 }
 
 /// A column's own name, then the others that it usually goes by.
@@ -55,6 +57,7 @@ impl Table {
             Self::Scores => ("scores", &[ITEM, LABEL, &["score", "probability"]], 2),
             Self::Names => ("names", &[LABEL, &["name"]], 2),
             Self::Parents => ("parents", &[LABEL, &["parent"]], 2),
+            Self::Features => ("features", &[ITEM], 1),
             Self::Items => ("items", &[ITEM], 1),
             Self::Drop => ("drop", &[&["label"], &["verdict"]], 1),
         }
@@ -72,7 +75,7 @@ impl Table {
 
     /// Whether a file may be a bare list of names.
     pub(crate) fn may_be_bare(self) -> bool {
-        self.shape().2 == 1
+        matches!(self, Self::Items | Self::Drop)
     }
 }
 

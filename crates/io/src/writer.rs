@@ -104,6 +104,11 @@ fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
 impl TableWriter {
     /// Begins a table; see [`Output::create`]. Nothing is written before the first rows.
     pub fn create(place: &Place, columns: &'static [&'static str], inputs: &[&Path]) -> Result<Self> {
+        if !matches!(place.format, Format::Tsv | Format::Txt | Format::Csv | Format::Jsonl) {
+            return Err(Error::Call(format!(
+                "{place} is in a format that is only read; write .tsv, .csv or .jsonl"
+            )));
+        }
         let output = Output::create(&place.path, inputs)?;
         let path = output.path().to_path_buf();
         let stream = match place.compression {

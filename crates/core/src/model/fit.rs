@@ -59,11 +59,15 @@ impl Model {
                 "one example is too few to hold any out; give more, or use --rule none".into(),
             ));
         }
-        let encoder = Encoder::fit(items);
+        let encoder =
+            Encoder::fit(items, examples.len(), kinds.iter().any(|kind| kind.reads_vectors()), watch)?;
+        let vectors = encoder.vectors(items, examples.len(), watch)?;
         let rows: Vec<u32> = examples.truth.all_rows().collect();
         let all = Training {
             items,
             truth: &examples.truth,
+            vectors: &vectors,
+            seed: settings.seed,
             examples: &rows,
             asked: None,
             settings: &settings.of_sources,

@@ -31,8 +31,8 @@ impl Settings {
 
     /// Checks all that can be checked without the data.
     pub fn check(&self) -> Result<()> {
-        if self.of_sources.propagation.rounds == 0 {
-            return Err(Error::Settings("--rounds must be at least 1".into()));
+        if self.of_sources.propagation.rounds == 0 || self.of_sources.trees == 0 {
+            return Err(Error::Settings("--rounds and --trees must be at least 1".into()));
         }
         if self.sources.len() > 1 {
             return Err(Error::Settings(format!(
@@ -70,7 +70,7 @@ impl Settings {
         let sources: Vec<_> = SourceKind::ALL.iter().copied().filter(wanted).take(1).collect();
         if sources.is_empty() {
             return Err(Error::Settings(
-                "there is nothing to learn from: give an input such as --graph".into(),
+                "there is nothing to learn from: give --graph, --texts or --features".into(),
             ));
         }
         Ok(sources)

@@ -3,6 +3,7 @@
 //! To add one, implement [`Source`] in a new file and name it in the list at the end of this one.
 
 pub mod graph;
+pub mod tree;
 
 use crate::features::Item;
 use crate::items::Items;
@@ -11,10 +12,18 @@ use crate::{Result, Watch};
 use serde::{Deserialize, Serialize};
 
 /// The settings of all sources.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SourceSettings {
     /// How labels travel over the graph.
     pub propagation: graph::Propagation,
+    /// The number of label trees; at least 1.
+    pub trees: usize,
+}
+
+impl Default for SourceSettings {
+    fn default() -> Self {
+        Self { propagation: Default::default(), trees: 1 }
+    }
 }
 
 /// What a source may learn from.
@@ -23,12 +32,16 @@ pub struct Training<'a> {
     pub items: &'a Items,
     /// The labels of all examples. A source must read only the rows in `examples`.
     pub truth: &'a Matrix,
+    /// The vectors of all examples, if a source reads them.
+    pub vectors: &'a Matrix,
     /// The examples to learn from, in rising order.
     pub examples: &'a [u32],
     /// The only items that the source will be asked about, if those are known.
     pub asked: Option<&'a [u32]>,
     /// The settings.
     pub settings: &'a SourceSettings,
+    /// Fixes every random choice.
+    pub seed: u64,
     /// Follows the work.
     pub watch: &'a dyn Watch,
 }
@@ -37,6 +50,8 @@ pub struct Training<'a> {
 pub trait Source: Sized {
     /// The flags of which it needs one, for messages.
     const NEEDS: &str;
+    /// Whether it reads the items' vectors, which are not made otherwise.
+    const READS_VECTORS: bool = false;
 
     /// Whether the items have the input that it needs.
     fn allowed(items: &Items) -> bool;
@@ -85,6 +100,11 @@ macro_rules! sources {
                 match self { $(Self::$variant => <$source>::NEEDS,)* }
             }
 
+            /// See [`Source::READS_VECTORS`].
+            pub fn reads_vectors(self) -> bool {
+                match self { $(Self::$variant => <$source>::READS_VECTORS,)* }
+            }
+
             /// See [`Source::allowed`].
             pub fn allowed(self, items: &Items) -> bool {
                 match self { $(Self::$variant => <$source>::allowed(items),)* }
@@ -117,4 +137,5 @@ macro_rules! sources {
 
 sources! {
     Graph "graph" graph::Profiles,
+    Tree "tree" tree::Forest,
 }

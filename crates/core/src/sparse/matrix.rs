@@ -78,6 +78,11 @@ impl Matrix {
             && self.entries.iter().map(|entry| entry.id).max().is_none_or(|id| (id as usize) < self.width)
     }
 
+    /// The matrix whose rows start at `offsets` in `entries`, if those fit each other and `width`.
+    pub fn from_parts(width: usize, offsets: Vec<u64>, entries: Vec<Entry>) -> Option<Matrix> {
+        Some(Matrix { width, offsets: offsets.into(), entries: entries.into() }).filter(Matrix::is_valid)
+    }
+
     /// Builds the rows in parallel. `fill` gets scratch space from `scratch`, a row's number and an
     /// empty row. `watch` advances by one step a row.
     pub fn compute<S: Send>(

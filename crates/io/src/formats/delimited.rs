@@ -13,7 +13,7 @@ const TITLE_LINES: usize = 20;
 pub(crate) struct Header {
     table: Table,
     pub separator: u8,
-    quoted: bool,
+    pub quoted: bool,
     places: Places,
     /// The columns' names, if the file gives any.
     names: Vec<String>,
@@ -27,7 +27,7 @@ fn csv_reader(bytes: &[u8], separator: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(bytes)
 }
 
-fn split(line: &str, separator: u8, quoted: bool) -> Vec<String> {
+fn split(line: &str, (separator, quoted): (u8, bool)) -> Vec<String> {
     if !quoted {
         return line.split('\t').map(String::from).collect();
     }
@@ -42,9 +42,14 @@ fn filled(fields: &[impl AsRef<str>]) -> usize {
 impl Header {
     /// Looks for the header at the `start` of a file. An empty file has none.
     pub fn find(start: &[u8], wanted: Wanted, quoted: bool) -> Result<Option<Header>, Fault> {
-        let separators: &[u8] = if quoted { b",;\t|" } else { b"\t" };
+        // TSV has no quoting, unless its header shows that it has, as R writes it.
+        let dialects: &[(u8, bool)] = if quoted {
+            &[(b',', true), (b';', true), (b'\t', true), (b'|', true)]
+        } else {
+            &[(b'\t', false), (b'\t', true)]
+        };
         let (table, mut length) = (wanted.table, 0);
-        let header = |separator, places, names, width, length| Header {
+        let header = |(separator, quoted), places, names, width, length| Header {
             table,
             separator,
             quoted,
@@ -62,20 +67,17 @@ impl Header {
                 continue;
             }
             if let Some(places) = wanted.numbered() {
-                let widths = separators
-                    .iter()
-                    .rev()
-                    .map(|&separator| (separator, split(line, separator, quoted).len()));
-                let (separator, width) = widths.max_by_key(|&(_, width)| width).unwrap_or_default();
-                return Ok(Some(header(separator, places, Vec::new(), width, 0)));
+                let widths = dialects.iter().rev().map(|&dialect| (dialect, split(line, dialect).len()));
+                let (dialect, width) = widths.max_by_key(|&(_, width)| width).unwrap_or_default();
+                return Ok(Some(header(dialect, places, Vec::new(), width, 0)));
             }
-            for &separator in separators {
-                let names = split(line, separator, quoted);
+            for &dialect in dialects {
+                let names = split(line, dialect);
                 // What stands above must look like titles. Were it rows, they would be lost.
                 let titles = || {
-                    above.iter().all(|(_, title)| {
-                        title.starts_with('#') || filled(&split(title, separator, quoted)) < 2
-                    })
+                    above
+                        .iter()
+                        .all(|(_, title)| title.starts_with('#') || filled(&split(title, dialect)) < 2)
                 };
                 let in_a_list = table.may_be_bare()
                     && names.len() == 1
@@ -84,7 +86,7 @@ impl Header {
                     wanted.find(&names, false).map_err(Fault::at(number))?.filter(|_| !in_a_list && titles())
                 {
                     let width = names.len();
-                    return Ok(Some(header(separator, places, names, width, length)));
+                    return Ok(Some(header(dialect, places, names, width, length)));
                 }
             }
             above.push((number, line.into()));
@@ -94,15 +96,12 @@ impl Header {
         }
         match above.first() {
             None => Ok(None),
-            Some((_, line)) if table.may_be_bare() && split(line, separators[0], quoted).len() == 1 => {
-                Ok(Some(header(separators[0], [Some(0), None, None], Vec::new(), 1, 0)))
+            Some((_, line)) if table.may_be_bare() && split(line, dialects[0]).len() == 1 => {
+                Ok(Some(header(dialects[0], [Some(0), None, None], Vec::new(), 1, 0)))
             }
-            Some((number, line)) if line.contains(['\r', '\0']) => Err(Fault {
+            Some((number, line)) if line.contains('\0') => Err(Fault {
                 line: *number,
-                problem: format!(
-                    "{} is not a line of text; save the file as UTF-8 with ordinary line ends",
-                    shown(line)
-                ),
+                problem: format!("{} is not a line of text; save the file as UTF-8", shown(line)),
             }),
             Some((number, line)) => Err(Fault { line: *number, problem: wanted.missing(line, true) }),
         }

@@ -2,3 +2,6 @@
 
 pub(crate) mod delimited;
 pub(crate) mod jsonl;
+mod npy;
+pub(crate) mod npz;
+pub(crate) mod xmc;

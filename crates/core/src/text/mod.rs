@@ -1,0 +1,9 @@
+//! Cuts text into words, and words into the terms that become features.
+
+mod terms;
+mod vocabulary;
+mod words;
+
+pub use terms::{Term, count_terms, stem_term, word_term};
+pub use vocabulary::{Vocabulary, VocabularyBuilder};
+pub use words::Words;
