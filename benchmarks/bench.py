@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import suite_default
 import suite_graph
 import suite_tree
 from harness import Bench, DataSet
@@ -14,6 +15,11 @@ SUITES = {
     "tree": suite_tree.against_pecos,
     "accuracy": suite_tree.accuracy,
     "large-tree": suite_tree.large,
+    "quality": suite_default.quality,
+    "cost": suite_default.cost,
+    "sources": suite_default.sources,
+    "promises": suite_default.promises,
+    "outside": suite_default.outside,
 }
 
 

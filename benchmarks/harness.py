@@ -17,7 +17,7 @@ import zstandard
 
 HERE = Path(__file__).resolve().parent
 WORK = HERE / ".work"
-LABELPRUNE = HERE.parent / "target" / "release" / "labelprune"
+LABELPRUNE = Path(os.environ.get("LABELPRUNE", HERE.parent / "target" / "release" / "labelprune"))
 THREADS = 2
 GAMMAS = (0.1, 0.3, 0.5)
 Command = Sequence[object]

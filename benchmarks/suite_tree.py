@@ -25,7 +25,6 @@ def peer(name: str, action: str, data: DataSet) -> Run:
     """A peer's run, with the seconds that it reports of itself."""
     if action == "train":
         fresh(data.work / name)
-        fresh(data.work / f"{name}.tsv")
     run = script("peer_trees.py", name, action, prepare(data))
     return replace(run, seconds=run.json()["seconds"])
 

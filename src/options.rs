@@ -2,8 +2,8 @@
 
 use crate::{Error, Result};
 use clap::Args;
-use labelprune_core::items::{Examples, Items, with_parents};
-use labelprune_core::model::Settings;
+use labelprune_core::items::{Examples, Items, Scores, with_parents};
+use labelprune_core::model::{Model, Settings};
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::{Cut, check_gamma};
 use labelprune_core::sources::graph::Propagation;
@@ -30,8 +30,10 @@ pub fn source(text: &str) -> Result<SourceKind, String> {
 }
 
 pub(crate) fn gamma(text: &str) -> Result<f64, String> {
-    check_gamma(text.parse().map_err(|_| "expected a number between 0 and 1")?)
-        .map_err(|error| error.to_string())
+    text.parse()
+        .ok()
+        .and_then(|number| check_gamma(number).ok())
+        .ok_or_else(|| "expected a number between 0 and 1".into())
 }
 
 /// The paths of a job's inputs, which no output may replace.
@@ -56,19 +58,46 @@ pub struct Inputs {
     /// The items' features: the Extreme Classification Repository's format, libsvm or a SciPy .npz
     #[arg(long, value_name = "FILE")]
     pub features: Option<Place>,
+    /// Another classifier's predictions: item, label, score. It must not have trained on the
+    /// examples that it scores here. Repeatable
+    #[arg(long, value_name = "FILE")]
+    pub scores: Vec<Place>,
 }
 
 impl Inputs {
     pub(crate) fn places(&self) -> impl Iterator<Item = &Place> {
-        self.graph.iter().chain(&self.texts).chain(&self.features)
+        self.graph.iter().chain(&self.texts).chain(&self.features).chain(&self.scores)
     }
 
-    /// Reads the inputs. If `examples` is not 0, each must have one of the first that many items.
-    pub(crate) fn load(&self, mut loader: Loader, examples: usize) -> Result<Items> {
+    /// Checks that some input is given for `model` to label.
+    pub(crate) fn require(&self, model: &Model) -> Result<()> {
+        let missing =
+            || Error::call(format!("there is nothing to label: give {}", model.inputs().join(" or ")));
+        self.places().next().map(drop).ok_or_else(missing)
+    }
+
+    /// Reads the outside scores. If `examples` is not 0, each file must have one of the first that many items.
+    fn read_scores(&self, loader: &mut Loader, examples: usize) -> Result<Vec<Pairs>> {
+        Ok(self
+            .scores
+            .iter()
+            .map(|place| loader.pairs(place, Table::Scores, examples))
+            .collect::<Result<_, _>>()?)
+    }
+
+    fn load_rest(&self, mut loader: Loader, examples: usize, scores: Vec<Scores>) -> Result<Items> {
         let features = loader.features(self.features.as_ref(), examples)?;
         let texts = loader.texts(self.texts.as_ref(), examples)?;
         let graph = self.graph.as_ref().map(|place| loader.graph(place, examples)).transpose()?;
-        Ok(Items { names: loader.into_names(), graph, texts, features })
+        Ok(Items { names: loader.into_names(), graph, texts, features, scores })
+    }
+
+    /// Reads the inputs of items to label.
+    pub(crate) fn load(&self, mut loader: Loader) -> Result<Items> {
+        let (scores, ids) = (self.read_scores(&mut loader, 0)?, loader.label_ids());
+        let scores =
+            scores.into_iter().map(|pairs| Scores { labels: ids.labels.clone(), ranked: pairs.finish(&ids) });
+        self.load_rest(loader, 0, scores.collect())
     }
 }
 
@@ -90,11 +119,11 @@ impl Known {
 
     /// Reads the labels as the first items of `loader`, then lets `more` read tables that share
     /// their label set.
-    pub(crate) fn load_with<const N: usize>(
+    pub(crate) fn load_with(
         &self,
         loader: &mut Loader,
-        more: impl FnOnce(&mut Loader, usize) -> Result<[Option<Pairs>; N]>,
-    ) -> Result<(Examples, [Option<Matrix>; N])> {
+        more: impl FnOnce(&mut Loader, usize) -> Result<Vec<Pairs>>,
+    ) -> Result<(Examples, Vec<Matrix>)> {
         let truth = loader.pairs(&self.labels, Table::Labels, 0)?;
         let examples = loader.items();
         if examples == 0 {
@@ -111,15 +140,36 @@ impl Known {
             (Table::Labels, truth, Some(parents)) => with_parents(&truth, parents),
             (_, matrix, _) => matrix,
         };
-        let (truth, more) = (finish(truth), more.map(|pairs| pairs.map(finish)));
-        Ok((Examples { labels: ids.labels, truth }, more))
+        let (truth, more) = (finish(truth), more.into_iter().map(finish).collect());
+        Ok((Examples { labels: ids.labels, truth, ..Examples::default() }, more))
     }
 
-    /// Reads the labels and then the inputs.
-    pub(crate) fn load(&self, inputs: &Inputs, reader: Reader) -> Result<(Examples, Items)> {
+    /// Reads the labels, the files that `fit` names, and the inputs.
+    pub(crate) fn load(&self, inputs: &Inputs, fit: &Fit, reader: Reader) -> Result<(Examples, Items)> {
         let mut loader = Loader::new(reader);
-        let (examples, []) = self.load_with(&mut loader, |_, _| Ok([]))?;
-        let items = inputs.load(loader, examples.len())?;
+        let (mut examples, mut more) = self.load_with(&mut loader, |loader, examples| {
+            let validation =
+                fit.validation.as_ref().map(|place| loader.pairs(place, Table::Labels, 0)).transpose()?;
+            Ok(inputs.read_scores(loader, examples)?.into_iter().chain(validation).collect())
+        })?;
+        if let Some(place) = &fit.validation {
+            let truth = more.pop().unwrap_or_default();
+            if truth.height() == examples.len() || truth.span(examples.len()).start > 0 {
+                return Err(place
+                    .problem("it must give the labels of items that are not in --labels, and of no others")
+                    .into());
+            }
+            examples.validation = Some(truth);
+        }
+        examples.names = fit
+            .names
+            .as_ref()
+            .map(|place| loader.label_names(place, &examples.labels))
+            .transpose()?
+            .unwrap_or_default();
+        let scores =
+            more.into_iter().map(|ranked| Scores { labels: examples.labels.clone(), ranked }).collect();
+        let items = inputs.load_rest(loader, examples.len(), scores)?;
         Ok((examples, items))
     }
 }
@@ -150,10 +200,11 @@ impl Travel {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Fitting")]
 pub struct Fit {
-    /// What decides which labels to emit: prune or none [default: prune]
+    /// What decides which labels to emit: calibrate, prune or none [default: calibrate]
     #[arg(long, value_parser = rule)]
     pub rule: Option<RuleKind>,
-    /// What proposes labels: graph, tree [default: all that the inputs allow]
+    /// What proposes labels: scores, graph, tree, neighbours, names, substitution
+    /// [default: all that the inputs allow]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = source)]
     pub sources: Vec<SourceKind>,
     /// Candidates an item under prune and none; 0 keeps all [default: 10]
@@ -165,6 +216,12 @@ pub struct Fit {
     /// Label trees to average; more are better and slower [default: 1]
     #[arg(long, value_name = "N")]
     pub trees: Option<usize>,
+    /// What labels are called in texts: label, name [default: a label is its own name]
+    #[arg(long, value_name = "FILE")]
+    pub names: Option<Place>,
+    /// The labels of other items, like the real targets, to choose the cut and report on
+    #[arg(long, value_name = "FILE")]
+    pub validation: Option<Place>,
     /// Fixes every random choice [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -185,6 +242,11 @@ impl Fit {
             seed: self.seed.unwrap_or_default(),
         };
         settings.check()?;
+        if self.validation.is_some() && settings.rule == RuleKind::None {
+            return Err(Error::call(
+                "the rule `none` chooses nothing, so it takes no --validation; measure it with `evaluate`",
+            ));
+        }
         Ok(settings)
     }
 }
@@ -197,6 +259,9 @@ pub struct Cutting {
     /// [default: the model's, which is the one of best held-out F1]
     #[arg(long, value_name = "G", value_parser = gamma, group = "cut")]
     pub gamma: Option<f64>,
+    /// Emit as much as still gives this precision, with 95% confidence
+    #[arg(long, value_name = "P", value_parser = gamma, group = "cut")]
+    pub precision: Option<f64>,
     /// Emit each item's K best labels, however unlikely
     #[arg(long, value_name = "K", group = "cut")]
     pub top: Option<usize>,
@@ -208,7 +273,7 @@ pub struct Cutting {
 impl Cutting {
     /// The cut, if one was given.
     pub fn cut(&self) -> Option<Cut> {
-        self.gamma.map(Cut::Gamma).or(self.top.map(Cut::Top))
+        self.gamma.map(Cut::Gamma).or(self.precision.map(Cut::Precision)).or(self.top.map(Cut::Top))
     }
 
     pub(crate) fn dropped(&self, reader: Reader) -> Result<Vec<String>> {

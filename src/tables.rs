@@ -4,14 +4,20 @@ use crate::Result;
 use labelprune_core::items::Items;
 use labelprune_core::model::{Emitted, Model, Selection, Verdicts};
 use labelprune_core::parallel::in_ranges;
+use labelprune_core::rules::RuleKind;
 use labelprune_core::sparse::Entry;
-use labelprune_core::store::Strings;
 use labelprune_core::{Error, Watch};
 use labelprune_io::{Cell, Encoded, Output, Place, TableWriter};
 use std::path::Path;
 
 pub(crate) const PREDICTIONS: &[&str] = &["item", "label", "score"];
-pub(crate) const VERDICTS: &[&str] = &["label", "examples", "tp", "fp", "precision", "harm", "verdict"];
+const VERDICTS: &[&str] =
+    &["label", "examples", "tp", "fp", "precision", "harm", "verdict", "tp_after", "fp_after", "harm_after"];
+
+/// The columns of the verdicts under a rule.
+pub(crate) fn verdict_columns(rule: RuleKind) -> &'static [&'static str] {
+    if rule == RuleKind::Calibrate { VERDICTS } else { &VERDICTS[..7] }
+}
 
 /// Begins a table, if one is wanted.
 pub(crate) fn begin(
@@ -32,11 +38,11 @@ pub(crate) fn commit(table: Option<TableWriter>) -> Result<()> {
 pub(crate) fn push_predictions<'a>(
     rows: &mut Encoded,
     item: &str,
-    labels: &Strings,
+    name: impl Fn(u32) -> &'a str,
     ranking: impl IntoIterator<Item = &'a Entry>,
 ) {
     for label in ranking {
-        rows.push(&[Cell::Text(item), Cell::Text(labels.get(label.index())), Cell::Number(label.value)]);
+        rows.push(&[Cell::Text(item), Cell::Text(name(label.id)), Cell::Number(label.value)]);
     }
 }
 
@@ -49,8 +55,9 @@ pub(crate) fn write_predictions(
     watch: &dyn Watch,
 ) -> Result<Emitted> {
     let layout = table.as_ref().map(|table| table.layout());
+    let encoding = model.bind(items)?;
     model.predict(
-        items,
+        &encoding,
         rows,
         selection,
         watch,
@@ -60,7 +67,12 @@ pub(crate) fn write_predictions(
             let mut ahead = rankings.iter().skip(1);
             for (&row, ranking) in rows.iter().zip(rankings.iter()) {
                 model.labels().prefetch(ahead.next().unwrap_or(&[]).iter().map(|label| label.id));
-                push_predictions(&mut encoded, items.names.get(row as usize), model.labels(), ranking);
+                push_predictions(
+                    &mut encoded,
+                    items.names.get(row as usize),
+                    |label| encoding.label(label),
+                    ranking,
+                );
             }
             Some(encoded)
         },
@@ -87,8 +99,9 @@ pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Re
     let order = verdicts.by_harm();
     write_rows(table, order.len(), |place, rows| {
         let (label, index) = (order[place], order[place] as usize);
-        let counts = verdicts.counts[index];
-        rows.push(&[
+        let (counts, after) = (verdicts.counts[index], verdicts.after.as_ref().map(|after| after[index]));
+        let (columns, after) = (if after.is_some() { VERDICTS.len() } else { 7 }, after.unwrap_or_default());
+        let cells = [
             Cell::Text(verdicts.labels.get(index)),
             Cell::Count(verdicts.examples[index].into()),
             Cell::Count(counts.tp.into()),
@@ -96,7 +109,11 @@ pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Re
             counts.precision().map_or(Cell::Missing, |precision| Cell::Number(precision as f32)),
             Cell::Number(verdicts.harm(label) as f32),
             Cell::Text(if verdicts.is_pruned(label) { "prune" } else { "keep" }),
-        ]);
+            Cell::Count(after.tp.into()),
+            Cell::Count(after.fp.into()),
+            Cell::Number(after.harm(verdicts.gamma) as f32),
+        ];
+        rows.push(&cells[..columns]);
     })
 }
 

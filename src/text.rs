@@ -1,7 +1,9 @@
 //! Summaries in words, for a terminal.
 
-use labelprune_core::model::{Emitted, Summary};
+use labelprune_core::model::{Emitted, Summary, Traits};
+use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
+use labelprune_core::sources::SourceKind;
 use std::fmt::{Formatter, Result};
 
 pub(crate) fn count(number: usize) -> String {
@@ -36,8 +38,13 @@ pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
     let Some(gamma) = summary.gamma else {
         return writeln!(out, "No example was held out, so there is no figure for quality.");
     };
-    let why = if summary.gamma_chosen { ", chosen for the best micro-F1" } else { "" };
-    writeln!(out, "\nOn {} held-out examples, at gamma {gamma}{why}:\n", count(summary.held_out))?;
+    let why = match summary.cut {
+        Cut::Precision(wanted) => format!(", chosen for a precision of {wanted} with 95% confidence"),
+        _ if summary.gamma_chosen => ", chosen for the best micro-F1".into(),
+        _ => String::new(),
+    };
+    let judged = if summary.validated { "validation items" } else { "held-out examples" };
+    writeln!(out, "\nOn {} {judged}, at gamma {gamma}{why}:\n", count(summary.held_out))?;
     writeln!(
         out,
         "  {:<14} {:>8}  {:<19} {:>9} {:>7} {:>12}",
@@ -55,6 +62,15 @@ pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
         )?;
     }
     writeln!(out, "\nThe last row is this model. Gain is the share of silence's loss that is saved.")?;
+    if summary.rule == RuleKind::Calibrate {
+        writeln!(out, "The baselines use the source `{}` alone; pruning is the paper's rule.", sources[0])?;
+    }
+    if summary.sources.contains(&SourceKind::Scores) {
+        writeln!(
+            out,
+            "These figures hold only if the outside classifiers did not train on the examples that they scored."
+        )?;
+    }
     if summary.gain.is_some_and(|gain| gain < 0.0) {
         writeln!(out, "Its gain is below 0: at this gamma, emitting nothing would have been better.")?;
     }
@@ -80,4 +96,33 @@ pub(crate) fn write_emitted(out: &mut Formatter, emitted: &Emitted) -> Result {
         )?;
     }
     Ok(())
+}
+
+/// Sets the items that were labelled beside those that the figures were measured on.
+pub(crate) fn write_comparison(
+    out: &mut Formatter,
+    summary: &Summary,
+    others: Traits,
+    emitted: &Emitted,
+) -> Result {
+    let Some(own) = summary.methods.last().filter(|_| emitted.items > 0) else { return Ok(()) };
+    let labels = Some((own.figures.emitted_per_item, emitted.labels as f64 / emitted.items as f64));
+    let traits = [
+        ("edges", summary.traits.degree.zip(others.degree)),
+        ("bytes of text", summary.traits.length.zip(others.length)),
+        ("labels emitted", labels),
+    ];
+    writeln!(out, "\n  {:<16} {:>9} {:>9}", "per item", "examples", "others")?;
+    let mut unlike = false;
+    for (name, (examples, others)) in traits.into_iter().filter_map(|(name, means)| Some((name, means?))) {
+        writeln!(out, "  {name:<16} {examples:>9.1} {others:>9.1}")?;
+        unlike |= examples.max(others) > 1.5 * examples.min(others);
+    }
+    if unlike && !summary.validated {
+        writeln!(
+            out,
+            "The others are unlike the examples, so the figures may not hold for them; see --validation."
+        )?;
+    }
+    writeln!(out)
 }

@@ -2,7 +2,7 @@
 
 mod progress;
 
-use crate::commands::{demo, evaluate, inspect, predict, propagate, prune, tag, train};
+use crate::commands::{demo, evaluate, explain, inspect, predict, propagate, prune, tag, train};
 use crate::{Error, Result};
 use clap::{Parser, Subcommand};
 use labelprune_io::{ColumnChoice, Output, Place, Reader};
@@ -45,6 +45,7 @@ enum Command {
     Train(train::Train),
     Predict(predict::Predict),
     Evaluate(evaluate::Evaluate),
+    Explain(explain::Explain),
     Inspect(inspect::Inspect),
     Propagate(propagate::Propagate),
     Prune(prune::Prune),
@@ -115,6 +116,7 @@ impl Cli {
                 self.show(progress, Role::Message, job.run(reader, self.table(&job.output)?))
             }
             Command::Evaluate(job) => self.show(progress, Role::Result, job.run(reader)),
+            Command::Explain(job) => self.show(progress, Role::Result, job.run(reader)),
             Command::Inspect(job) if job.labels => {
                 self.show(progress, Role::Message, job.run(self.table(&job.output)?))
             }

@@ -60,28 +60,22 @@ impl Evaluate {
         paths(
             self.known.places().chain([&self.predictions]).chain(&self.baseline).chain(&self.train_labels),
         )?;
-        let (examples, [predictions, baseline, training]) =
-            self.known.load_with(&mut Loader::new(reader), |loader, examples| {
-                Ok([
-                    Some(loader.pairs(&self.predictions, Table::Scores, examples)?),
-                    self.baseline
-                        .as_ref()
-                        .map(|place| loader.pairs(place, Table::Scores, examples))
-                        .transpose()?,
-                    self.train_labels.as_ref().map(|place| loader.foreign_labels(place)).transpose()?,
-                ])
-            })?;
-        let (truth, predictions) = (&examples.truth, predictions.unwrap_or_default());
+        let (examples, mut tables) = self.known.load_with(&mut Loader::new(reader), |loader, examples| {
+            let scored = [&self.predictions]
+                .into_iter()
+                .chain(&self.baseline)
+                .map(|place| loader.pairs(place, Table::Scores, examples));
+            let mut tables = scored.collect::<Result<Vec<_>, _>>()?;
+            tables.extend(self.train_labels.as_ref().map(|place| loader.foreign_labels(place)).transpose()?);
+            Ok(tables)
+        })?;
+        let training = tables.pop_if(|_| self.train_labels.is_some());
+        let (truth, predictions, baseline) = (&examples.truth, &tables[0], tables.get(1));
         let judge =
             |ranked: &Matrix| Trial::new(self.trimming.apply(ranked, truth.height()), |item| truth.row(item));
-        let evaluation = evaluate(
-            truth,
-            &judge(&predictions),
-            baseline.as_ref().map(judge).as_ref(),
-            training.as_ref(),
-            self.gamma,
-        );
-        Ok(Evaluated { evaluation, ignored: ignored(&predictions, truth.height()) })
+        let evaluation =
+            evaluate(truth, &judge(predictions), baseline.map(judge).as_ref(), training.as_ref(), self.gamma);
+        Ok(Evaluated { evaluation, ignored: ignored(predictions, truth.height()) })
     }
 }
 

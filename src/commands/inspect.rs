@@ -1,6 +1,6 @@
 //! `labelprune inspect`
 
-use crate::tables::{self, VERDICTS};
+use crate::tables::{self, verdict_columns};
 use crate::{Result, text};
 use clap::Args;
 use labelprune_core::model::{Settings, Summary};
@@ -31,21 +31,52 @@ pub struct Inspected {
     pub summary: Summary,
     /// The settings of the fit.
     pub settings: Settings,
+    /// The strongest rules that substitution learned.
+    pub substitutions: Vec<Substitution>,
+}
+
+/// Examples with one label often have another.
+#[derive(Serialize)]
+pub struct Substitution {
+    /// The first label.
+    pub from: String,
+    /// The other.
+    pub to: String,
+    /// The examples of the first.
+    pub examples: u32,
+    /// Those that also have the other.
+    pub together: u32,
 }
 
 impl Inspect {
     /// Runs the job, and writes the verdicts to `table`, if any.
     pub fn run(&self, table: Option<Place>) -> Result<Inspected> {
-        let mut table = tables::begin(table, VERDICTS, &[&self.model])?;
         let model = tables::open_model(&self.model)?;
+        let mut table = tables::begin(table, verdict_columns(model.summary().rule), &[&self.model])?;
         table.as_mut().map_or(Ok(()), |table| tables::write_verdicts(table, &model.verdicts()))?;
         tables::commit(table)?;
-        Ok(Inspected { summary: model.summary().clone(), settings: model.settings().clone() })
+        let name = |label: u32| model.labels().get(label as usize).to_string();
+        let substitutions = (model.substitutions(20).into_iter())
+            .map(|rule| Substitution {
+                from: name(rule.from),
+                to: name(rule.to),
+                examples: rule.examples,
+                together: rule.together,
+            })
+            .collect();
+        Ok(Inspected { summary: model.summary().clone(), settings: model.settings().clone(), substitutions })
     }
 }
 
 impl fmt::Display for Inspected {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        text::write_summary(out, &self.summary)
+        text::write_summary(out, &self.summary)?;
+        if !self.substitutions.is_empty() {
+            writeln!(out, "\nThe strongest substitutions:")?;
+        }
+        self.substitutions.iter().try_for_each(|rule| {
+            let (from, to) = (text::printable(&rule.from), text::printable(&rule.to));
+            writeln!(out, "  {from} → {to} ({} of {} examples)", rule.together, rule.examples)
+        })
     }
 }

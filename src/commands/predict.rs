@@ -2,7 +2,7 @@
 
 use crate::options::{Cutting, Inputs, paths};
 use crate::tables::{self, PREDICTIONS};
-use crate::{Error, Result, text};
+use crate::{Result, text};
 use clap::Args;
 use labelprune_core::model::Emitted;
 use labelprune_io::{Loader, Place, Reader};
@@ -39,20 +39,16 @@ pub struct Predicted(pub Emitted);
 impl Predict {
     /// Runs the job, and writes the table to `table`, if any.
     pub fn run(&self, reader: Reader, table: Option<Place>) -> Result<Predicted> {
-        if self.inputs.places().next().is_none() {
-            return Err(Error::call(
-                "there is nothing to label: give the kinds of input that the model was trained on",
-            ));
-        }
         let mut inputs = paths(self.inputs.places().chain(&self.items).chain(&self.cutting.drop))?;
         inputs.push(&self.model);
         let mut table = tables::begin(table, PREDICTIONS, &inputs)?;
         let model = tables::open_model(&self.model)?;
+        self.inputs.require(&model)?;
         let selection = model.select(self.cutting.cut(), &self.cutting.dropped(reader)?)?;
 
         let mut loader = Loader::new(reader);
         let listed = self.items.as_ref().map(|place| loader.list(place)).transpose()?;
-        let items = self.inputs.load(loader, 0)?;
+        let items = self.inputs.load(loader)?;
         let rows = listed.unwrap_or_else(|| (0..items.len() as u32).collect());
         let emitted =
             tables::write_predictions(table.as_mut(), &model, &selection, (&items, &rows), reader.watch)?;

@@ -41,8 +41,11 @@ impl Propagate {
             Fit { rule, sources, candidates: self.top, travel: self.travel.clone(), ..Fit::default() }
                 .settings(None)?;
         let mut table = tables::begin(table, PREDICTIONS, &paths(self.known.places().chain([&self.graph]))?)?;
-        let (examples, items) =
-            self.known.load(&Inputs { graph: Some(self.graph.clone()), ..Inputs::default() }, reader)?;
+        let (examples, items) = self.known.load(
+            &Inputs { graph: Some(self.graph.clone()), ..Inputs::default() },
+            &Fit::default(),
+            reader,
+        )?;
         let model = Model::fit(&items, &examples, &[], &settings, reader.watch)?;
         let others: Vec<u32> = (examples.len() as u32..items.len() as u32).collect();
         let emitted = tables::write_predictions(

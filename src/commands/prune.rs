@@ -2,14 +2,13 @@
 
 use super::evaluate::ignored;
 use crate::options::{Known, Trimming, gamma, paths};
-use crate::tables::{self, PREDICTIONS, VERDICTS};
+use crate::tables::{self, PREDICTIONS, verdict_columns};
 use crate::text::{count, interval, percent};
 use crate::{Error, Result};
 use clap::Args;
 use labelprune_core::metrics::{Counts, Figures, Trial};
 use labelprune_core::model::Verdicts;
-use labelprune_core::rules::{prune, shuffled};
-use labelprune_core::sparse::Matrix;
+use labelprune_core::rules::{RuleKind, prune, shuffled};
 use labelprune_io::{Loader, Place, Reader, Table};
 use serde::Serialize;
 use std::fmt;
@@ -65,38 +64,43 @@ impl Prune {
         let judged =
             self.scores.as_ref().or(self.predictions.as_ref()).ok_or_else(|| Error::call("give --scores"))?;
         let inputs = paths(self.known.places().chain(&self.scores).chain(&self.predictions))?;
-        let mut table =
-            tables::begin(table, if self.predictions.is_some() { PREDICTIONS } else { VERDICTS }, &inputs)?;
+        let mut table = tables::begin(
+            table,
+            if self.predictions.is_some() { PREDICTIONS } else { verdict_columns(RuleKind::Prune) },
+            &inputs,
+        )?;
         let mut loader = Loader::new(reader);
-        let (examples, [scores, others]) = self.known.load_with(&mut loader, |loader, examples| {
+        let (examples, tables) = self.known.load_with(&mut loader, |loader, examples| {
+            let mut tables = vec![loader.pairs(judged, Table::Scores, examples)?];
             let others = self.predictions.as_ref().filter(|_| self.scores.is_some());
-            Ok([
-                Some(loader.pairs(judged, Table::Scores, examples)?),
-                others.map(|place| loader.pairs(place, Table::Scores, 0)).transpose()?,
-            ])
+            tables.extend(others.map(|place| loader.pairs(place, Table::Scores, 0)).transpose()?);
+            Ok(tables)
         })?;
 
-        let (truth, scores) = (&examples.truth, scores.unwrap_or_default());
-        let (order, trimmed) = (shuffled(truth.height(), 0), self.trimming.apply(&scores, truth.height()));
-        let dealt = Matrix::from_fn((order.len(), truth.width()), |item, row| {
-            row.extend(trimmed.row(order[item] as usize))
-        });
-        let trial = Trial::new(dealt, |item| truth.row(order[item] as usize));
+        let (truth, scores) = (&examples.truth, &tables[0]);
+        let (order, trimmed) = (shuffled(truth.height(), 0), self.trimming.apply(scores, truth.height()));
+        let trial = Trial::new(trimmed.select_rows(&order), |item| truth.row(order[item] as usize));
         let (labels, gamma) = (examples.labels.clone(), self.gamma);
         let verdicts = Verdicts {
             labels,
             examples: truth.column_counts(truth.all_rows()).into(),
             counts: Counts::of_all(&trial).into(),
+            after: None,
             gamma,
         };
 
         match &mut table {
             Some(table) if self.predictions.is_some() => {
-                let (names, all) = (loader.into_names(), others.as_ref().unwrap_or(&scores));
+                let (names, all) = (loader.into_names(), tables.get(1).unwrap_or(scores));
                 let all = self.trimming.apply(all, all.height());
                 tables::write_rows(table, all.height(), |item, rows| {
                     let kept = all.row(item).iter().filter(|label| !verdicts.is_pruned(label.id));
-                    tables::push_predictions(rows, names.get(item), &verdicts.labels, kept);
+                    tables::push_predictions(
+                        rows,
+                        names.get(item),
+                        |label| verdicts.labels.get(label as usize),
+                        kept,
+                    );
                 })?;
             }
             Some(table) => tables::write_verdicts(table, &verdicts)?,
@@ -108,7 +112,7 @@ impl Prune {
             gamma,
             labels: verdicts.counts.iter().filter(|counts| counts.predicted() > 0).count(),
             pruned: verdicts.pruned(),
-            ignored: ignored(&scores, truth.height()),
+            ignored: ignored(scores, truth.height()),
             before: trial.tally(0).figures(gamma),
             after: prune::crossed_curve(&trial, &[gamma]).0[0].1.figures(gamma),
         })

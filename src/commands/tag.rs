@@ -1,10 +1,10 @@
 //! `labelprune tag`
 
 use super::train::Training;
-use crate::tables::{self, PREDICTIONS, VERDICTS};
+use crate::tables::{self, PREDICTIONS, verdict_columns};
 use crate::{Result, text};
 use clap::Args;
-use labelprune_core::model::{Emitted, Summary};
+use labelprune_core::model::{Emitted, Summary, Traits};
 use labelprune_io::{Format, Output, Place, Reader, TableWriter, make_folder};
 use serde::Serialize;
 use std::fmt;
@@ -30,6 +30,8 @@ pub struct Tagged {
     pub summary: Summary,
     /// What the other items got.
     pub emitted: Emitted,
+    /// What the other items are like.
+    pub others: Traits,
     /// The folder written.
     pub output: String,
 }
@@ -42,8 +44,10 @@ impl Tag {
         let table = |name, columns| {
             TableWriter::create(&Place::new(self.output.join(name), Format::Tsv), columns, &inputs)
         };
-        let (mut predictions, mut verdicts) =
-            (table("predictions.tsv", PREDICTIONS)?, table("verdicts.tsv", VERDICTS)?);
+        let (mut predictions, mut verdicts) = (
+            table("predictions.tsv", PREDICTIONS)?,
+            table("verdicts.tsv", verdict_columns(self.training.fit.rule.unwrap_or_default()))?,
+        );
         let mut model_file = Output::create(&self.output.join("model.lp"), &inputs)?;
 
         let (model, examples, items) = self.training.run(reader)?;
@@ -66,7 +70,12 @@ impl Tag {
 
         // All are complete before any replaces an earlier run's, so a failure leaves a matching set.
         [predictions.finish()?, verdicts.finish()?, model_file].into_iter().try_for_each(Output::commit)?;
-        Ok(Tagged { summary: model.summary().clone(), emitted, output: self.output.display().to_string() })
+        Ok(Tagged {
+            summary: model.summary().clone(),
+            emitted,
+            others: Traits::of(&items, examples.len()..items.len()),
+            output: self.output.display().to_string(),
+        })
     }
 }
 
@@ -75,6 +84,7 @@ impl fmt::Display for Tagged {
         text::write_summary(out, &self.summary)?;
         writeln!(out)?;
         text::write_emitted(out, &self.emitted)?;
+        text::write_comparison(out, &self.summary, self.others, &self.emitted)?;
         writeln!(out, "Wrote predictions.tsv, verdicts.tsv and model.lp to {}.", self.output)
     }
 }

@@ -46,15 +46,24 @@ impl Training {
     pub(crate) fn check(&self) -> Result<Vec<&Path>> {
         self.fit.settings(self.cutting.cut())?;
         if self.inputs.places().next().is_none() && !self.known.labels.may_hold_inputs() {
-            return Err(Error::call("there is nothing to learn from: give --graph, --texts or --features"));
+            return Err(Error::call(
+                "there is nothing to learn from: give --graph, --texts, --features or --scores",
+            ));
         }
-        paths(self.known.places().chain(self.inputs.places()).chain(&self.cutting.drop))
+        paths(
+            self.known
+                .places()
+                .chain(self.inputs.places())
+                .chain(&self.cutting.drop)
+                .chain(&self.fit.names)
+                .chain(&self.fit.validation),
+        )
     }
 
     /// Reads the files and fits a model.
     pub fn run(&self, reader: Reader) -> Result<(Model, Examples, Items)> {
         let (settings, dropped) = (self.fit.settings(self.cutting.cut())?, self.cutting.dropped(reader)?);
-        let (examples, items) = self.known.load(&self.inputs, reader)?;
+        let (examples, items) = self.known.load(&self.inputs, &self.fit, reader)?;
         Ok((Model::fit(&items, &examples, &dropped, &settings, reader.watch)?, examples, items))
     }
 }

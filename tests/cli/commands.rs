@@ -85,9 +85,11 @@ fn the_demo_keeps_topics_and_prunes_years() {
 #[test]
 fn every_file_is_the_same_at_any_thread_count() {
     let sandbox = Sandbox::demo();
-    for options in
-        ["--rule prune --rounds 2", "--rule none --top 3 --sources tree --trees 2 --texts texts.tsv"]
-    {
+    for options in [
+        "--texts texts.tsv",
+        "--rule prune --rounds 2",
+        "--rule none --top 3 --sources tree --trees 2 --texts texts.tsv",
+    ] {
         for threads in [1, 2, 5] {
             sandbox.ok(&format!("tag {KNOWN} {options} --threads {threads} -o {threads}"));
         }
@@ -147,6 +149,9 @@ fn a_wrong_call_exits_with_2() {
         ("--gamma 0.1 --top 3", "cannot be used with"),
         ("--rule none --gamma 0.1", "only --top"),
         ("--rounds 0", "at least 1"),
+        ("--rule prune --precision 0.7", "needs the rule `calibrate`"),
+        ("--rule prune --sources graph,tree", "one source"),
+        ("--sources substitution", "another source"),
         ("--sources oracle", "choose from"),
     ] {
         sandbox.fails(&format!("tag {KNOWN} {options} -o out"), 2, &[part]);

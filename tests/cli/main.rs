@@ -1,5 +1,6 @@
 //! Runs the real command as a user would.
 
+mod calibration;
 mod commands;
 mod documentation;
 mod faults;

@@ -69,7 +69,7 @@ impl Sandbox {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(BINARY);
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

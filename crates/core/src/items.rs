@@ -28,6 +28,15 @@ impl Texts {
     }
 }
 
+/// An outside classifier's predictions.
+#[derive(Clone)]
+pub struct Scores {
+    /// Its labels.
+    pub labels: Labels,
+    /// For each item, its labels with their scores, best first.
+    pub ranked: Matrix,
+}
+
 /// Items and whatever is known about them but their labels. An item may lack any input.
 #[derive(Clone, Default)]
 pub struct Items {
@@ -39,9 +48,21 @@ pub struct Items {
     pub texts: Option<Texts>,
     /// Their features as the user gave them, each row ordered by id.
     pub features: Option<Matrix>,
+    /// What outside classifiers say of them.
+    pub scores: Vec<Scores>,
 }
 
 impl Items {
+    /// The flags of the inputs that there are.
+    pub fn flags(&self) -> impl Iterator<Item = &'static str> {
+        let given =
+            [self.graph.is_some(), self.texts.is_some(), self.features.is_some(), !self.scores.is_empty()];
+        ["--graph", "--texts", "--features", "--scores"]
+            .into_iter()
+            .zip(given)
+            .filter_map(|(flag, given)| given.then_some(flag))
+    }
+
     /// Whether there is a graph, text or features.
     pub fn has_own_input(&self) -> bool {
         self.graph.is_some() || self.texts.is_some() || self.features.is_some()
@@ -65,9 +86,37 @@ pub struct Examples {
     pub labels: Labels,
     /// For each example, its labels by id, each with the value 1.
     pub truth: Matrix,
+    /// The labels of the items that follow the examples, in their rows, to choose the cut on.
+    pub validation: Option<Matrix>,
+    /// Names that labels go by in texts, ordered by label.
+    pub names: Vec<(u32, String)>,
+}
+
+/// What labels are called in texts.
+#[derive(Clone, Copy)]
+pub struct LabelNames<'a> {
+    labels: &'a Labels,
+    given: &'a [(u32, String)],
+}
+
+impl<'a> LabelNames<'a> {
+    /// The names given for a label, or else the label itself.
+    pub fn of(self, label: u32) -> impl Iterator<Item = &'a str> {
+        let given = &self.given[self.given.partition_point(|name| name.0 < label)
+            ..self.given.partition_point(|name| name.0 <= label)];
+        given
+            .iter()
+            .map(|name| name.1.as_str())
+            .chain(given.is_empty().then(|| self.labels.get(label as usize)))
+    }
 }
 
 impl Examples {
+    /// What the labels are called in texts.
+    pub fn label_names(&self) -> LabelNames<'_> {
+        LabelNames { labels: &self.labels, given: &self.names }
+    }
+
     /// The number of examples.
     pub fn len(&self) -> usize {
         self.truth.height()

@@ -43,7 +43,7 @@ impl Pairs {
 
     /// The matrix: a set of labels in each row, or a ranking for scores.
     pub fn finish(self, LabelIds { labels, ids }: &LabelIds) -> Matrix {
-        let height = if self.table == Table::Parents { labels.len() } else { self.height };
+        let height = if self.table == Table::Parents { ids.len() } else { self.height };
         let matrix = self.builder.finish((height, labels.len()), |row| {
             row.iter_mut().for_each(|label| label.id = ids[label.index()]);
             if self.table == Table::Scores { rank_as_given(row) } else { to_set(row) }
@@ -52,8 +52,13 @@ impl Pairs {
             return matrix;
         }
         let mut as_read = vec![0; ids.len()];
-        ids.iter().enumerate().for_each(|(read, &id)| as_read[id as usize] = read);
-        Matrix::from_fn((height, height), |label, row| row.extend_from_slice(matrix.row(as_read[label])))
+        ids.iter()
+            .enumerate()
+            .filter(|&(_, &id)| id != u32::MAX)
+            .for_each(|(read, &id)| as_read[id as usize] = read);
+        Matrix::from_fn((labels.len(), labels.len()), |label, row| {
+            row.extend_from_slice(matrix.row(as_read[label]))
+        })
     }
 }
 
@@ -209,6 +214,27 @@ impl<'a> Loader<'a> {
             Ok(())
         })?;
         Ok(Pairs { builder, table: Table::Parents, height: 0 })
+    }
+
+    /// Reads the names that some of `labels` go by, ordered by label.
+    pub fn label_names(&self, place: &Place, labels: &Labels) -> Result<Vec<(u32, String)>> {
+        let (mut names, mut first) = (Vec::new(), None);
+        self.reader.read(place, Table::Names, |batch| {
+            for (label, name, _) in batch.rows().filter(|(_, name, _)| !name.is_empty()) {
+                first.get_or_insert_with(|| shown(label));
+                names.extend(labels.find(label).map(|label| (label, name.to_string())));
+            }
+            Ok(())
+        })?;
+        if let Some((first, known)) = first.zip(labels.iter().next()).filter(|_| names.is_empty()) {
+            return Err(place.problem(format!(
+                "it names none of the labels: it has labels like {first}, and they are like {}",
+                shown(known)
+            )));
+        }
+        names.sort_unstable();
+        names.dedup();
+        Ok(names)
     }
 
     /// Closes the label set; tables read afterwards start a new one.

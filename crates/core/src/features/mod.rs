@@ -2,24 +2,36 @@
 
 mod vector;
 
-pub use vector::Vectoriser;
 pub(crate) use vector::normalise;
+pub use vector::{Column, Vectoriser};
 
-use crate::items::Items;
+use crate::items::{Examples, Items};
 use crate::sparse::{Entry, Matrix};
-use crate::store::Names;
+use crate::store::{Labels, NameTable, Names};
 use crate::text::{Term, Words};
-use crate::{Result, Watch};
+use crate::{Error, Result, Watch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// What a model knows of the inputs. It is fitted without labels, so all folds share it.
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// The bits that stand for an item's inputs. Those of the files of outside scores follow.
+const GRAPH: u64 = 1;
+const TEXT: u64 = 2;
+const FEATURES: u64 = 4;
+const FIRST_SCORES: u64 = 8;
+
+/// What a model knows of the inputs. It is fitted without the examples' labels, so all folds share it.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Encoder {
+    /// The label set.
+    pub labels: Labels,
     /// The queries of the training graph.
     pub queries: Names,
     /// What makes vectors, if a source reads them.
     pub vectoriser: Option<Vectoriser>,
+    /// The number of files of outside scores.
+    pub score_files: usize,
+    /// The flags of the inputs that there were.
+    pub inputs: Vec<String>,
 }
 
 /// One item as the sources see it.
@@ -33,18 +45,14 @@ pub struct Item {
     pub degree: usize,
     /// The words of its text.
     pub words: Words,
-    /// Its distinct terms, with their counts.
-    pub terms: Vec<(Term, u32)>,
     /// Its vector, of at most unit length, in no particular order.
     pub vector: Vec<Entry>,
+    /// Its outside scores from each file, best first.
+    pub scores: Vec<Vec<Entry>>,
+    /// A bit for each input that it has.
+    pub inputs: u64,
+    terms: Vec<(Term, u32)>,
     scratch: Vec<Term>,
-}
-
-impl Item {
-    /// Whether the model knows nothing about it, so that any label would be made up.
-    pub fn is_blank(&self) -> bool {
-        self.queries.is_empty() && self.vector.is_empty()
-    }
 }
 
 /// An [`Encoder`] joined to the items that it will encode.
@@ -54,15 +62,44 @@ pub struct Encoding<'a> {
     encoder: &'a Encoder,
     /// The model's id of each of the items' queries, unless they are the same.
     query_ids: Option<Vec<Option<u32>>>,
+    /// The id of each label of each file of scores.
+    label_ids: Vec<Vec<u32>>,
+    /// The labels of those files that the model lacks. Their ids follow the model's own.
+    new_labels: NameTable,
 }
 
 impl Encoder {
-    /// Learns the inputs' ids and, if `vectors` are needed, their weights among the first `examples` items.
-    pub fn fit(items: &Items, examples: usize, vectors: bool, watch: &dyn Watch) -> Result<Self> {
+    /// Learns the inputs' ids and, if `vectors` are needed, their weights among the examples.
+    pub fn fit(items: &Items, examples: &Examples, vectors: bool, watch: &dyn Watch) -> Result<Self> {
         Ok(Self {
+            labels: examples.labels.clone(),
             queries: items.graph.as_ref().map(|graph| graph.queries.clone()).unwrap_or_default(),
-            vectoriser: vectors.then(|| Vectoriser::fit(items, examples, watch)).transpose()?,
+            vectoriser: vectors.then(|| Vectoriser::fit(items, examples.len(), watch)).transpose()?,
+            score_files: items.scores.len(),
+            inputs: items.flags().map(String::from).collect(),
         })
+    }
+
+    /// Whether a value read from a file names only queries that it has.
+    pub fn is_valid(&self) -> bool {
+        self.vectoriser.as_ref().is_none_or(|vectoriser| vectoriser.queries().len() == self.queries.len())
+    }
+
+    /// Checks that `items` have inputs like those in training.
+    pub fn check(&self, items: &Items) -> Result<()> {
+        if !items.flags().any(|flag| self.inputs.iter().any(|own| own == flag)) && !items.is_empty() {
+            return Err(Error::Settings(format!(
+                "the model was trained on {}; give one of those",
+                self.inputs.join(" and ")
+            )));
+        }
+        if ![0, self.score_files].contains(&items.scores.len()) {
+            let files = self.score_files;
+            return Err(Error::Settings(format!(
+                "the model was trained on {files} files of --scores; give as many, in the same order, or none"
+            )));
+        }
+        Ok(())
     }
 
     /// The vectors of the first `examples` items; none unless they are needed.
@@ -71,7 +108,7 @@ impl Encoder {
         watch.begin("making vectors", examples as u64);
         let encoding = self.bind(items);
         Matrix::compute((examples, vectoriser.width()), watch, Item::default, |item, row, vector| {
-            encoding.encode(row, item);
+            encoding.encode(row, 0, item);
             vector.extend_from_slice(&item.vector);
         })
     }
@@ -89,14 +126,52 @@ impl Encoder {
             });
             ids
         });
-        Encoding { items, encoder: self, query_ids }
+        let mut new_labels = NameTable::default();
+        let mut id = |name| {
+            self.labels.find(name).unwrap_or_else(|| self.labels.len() as u32 + new_labels.intern(name))
+        };
+        let label_ids =
+            items.scores.iter().map(|scores| scores.labels.iter().map(&mut id).collect()).collect();
+        Encoding { items, encoder: self, query_ids, label_ids, new_labels }
     }
 }
 
 impl Encoding<'_> {
-    /// Encodes the item in `row`.
-    pub fn encode(&self, row: usize, item: &mut Item) {
-        let edges = self.items.graph.as_ref().map_or(&[][..], |graph| graph.edges.row(row));
+    /// The name of a label.
+    #[inline]
+    pub fn label(&self, id: u32) -> &str {
+        let own = &self.encoder.labels;
+        (id as usize)
+            .checked_sub(own.len())
+            .map_or_else(|| own.get(id as usize), |new| self.new_labels.list().get(new))
+    }
+
+    /// The id of a label that the model or the outside scores have.
+    pub fn find_label(&self, name: &str) -> Option<u32> {
+        self.encoder
+            .labels
+            .find(name)
+            .or_else(|| Some(self.encoder.labels.len() as u32 + self.new_labels.find(name)?))
+    }
+
+    /// Encodes the item in `row` as if it lacked the inputs whose bits are in `hidden`.
+    pub fn encode(&self, row: usize, hidden: u64, item: &mut Item) {
+        let shown = |input: u64| hidden & input == 0;
+        let edges =
+            self.items.graph.as_ref().filter(|_| shown(GRAPH)).map_or(&[][..], |graph| graph.edges.row(row));
+        let text = self.items.texts.as_ref().filter(|_| shown(TEXT)).map_or("", |texts| texts.get(row));
+        let features = self
+            .items
+            .features
+            .as_ref()
+            .filter(|_| shown(FEATURES))
+            .map_or(&[][..], |features| features.row(row));
+        item.inputs = [(GRAPH, edges.len()), (TEXT, text.len()), (FEATURES, features.len())]
+            .iter()
+            .filter(|(_, len)| *len > 0)
+            .map(|(input, _)| input)
+            .sum();
+
         item.degree = edges.len();
         item.weight = edges.iter().map(|edge| f64::from(edge.value)).sum();
         item.queries.clear();
@@ -109,14 +184,18 @@ impl Encoding<'_> {
                 item.queries.sort_unstable_by_key(|query| query.id);
             }
         }
-        item.words.read(self.items.texts.as_ref().map_or("", |texts| texts.get(row)));
         item.vector.clear();
         if let Some(vectoriser) = &self.encoder.vectoriser {
-            vectoriser.apply(
-                item,
-                edges,
-                self.items.features.as_ref().map_or(&[], |features| features.row(row)),
-            );
+            item.words.read(text);
+            vectoriser.apply(item, edges, features);
+        }
+        item.scores.resize(self.label_ids.len(), Vec::new());
+        for (file, (scores, ids)) in item.scores.iter_mut().zip(&self.label_ids).enumerate() {
+            let input = FIRST_SCORES.unbounded_shl(file as u32);
+            let given = if shown(input) { self.items.scores[file].ranked.row(row) } else { &[] };
+            scores.clear();
+            scores.extend(given.iter().map(|label| Entry::new(ids[label.index()], label.value)));
+            item.inputs |= if given.is_empty() { 0 } else { input };
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::items::Items;
 use crate::parallel::{Pool, in_ranges};
 use crate::sparse::{Entry, Matrix};
 use crate::store::Array;
-use crate::text::{Vocabulary, VocabularyBuilder, count_terms};
+use crate::text::{Term, Vocabulary, VocabularyBuilder, count_terms, stem_term, word_term};
 use crate::{Error, Result, Watch};
 use serde::{Deserialize, Serialize};
 
@@ -99,6 +99,16 @@ impl Columns {
     }
 }
 
+/// What a column of a vector stands for.
+pub enum Column<'a> {
+    /// A word of the item, or its stem.
+    Word(&'a str),
+    /// A query, by id.
+    Query(u32),
+    /// A given feature, by the user's index.
+    Feature(u32),
+}
+
 /// What turns items into vectors: terms first, then queries, then given features.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Vectoriser {
@@ -163,6 +173,39 @@ impl Vectoriser {
     /// The columns of queries, in the order of their ids.
     pub fn queries(&self) -> std::ops::Range<usize> {
         self.terms()..self.terms() + self.queries.known.len()
+    }
+
+    /// The inverse document frequency of a term.
+    pub fn rarity(&self, term: Term) -> f32 {
+        self.vocabulary
+            .find(term)
+            .and_then(|id| self.terms.known.get(id as usize).copied())
+            .unwrap_or(self.terms.unknown)
+    }
+
+    /// How many of all `examples` have a term of this rarity.
+    pub fn texts_with(&self, rarity: f32, examples: usize) -> f32 {
+        (1.0 + examples as f32) / (rarity - 1.0).exp() - 1.0
+    }
+
+    /// What a column of `item`'s vector stands for.
+    pub fn origin<'a>(&self, column: u32, item: &'a Item) -> Column<'a> {
+        let gives = |word: &&str| {
+            [Some(word_term(word)), stem_term(word)]
+                .into_iter()
+                .flatten()
+                .any(|term| self.vocabulary.find(term) == Some(column))
+        };
+        match (
+            column.checked_sub(self.terms() as u32),
+            column.checked_sub(self.queries().end as u32),
+            &self.features,
+        ) {
+            (None, ..) => Column::Word(item.words.iter().find(gives).unwrap_or("")),
+            (Some(query), None, _) => Column::Query(query),
+            (_, Some(feature), Columns::Below(_)) => Column::Feature(feature),
+            (_, Some(feature), Columns::Listed(listed)) => Column::Feature(listed[feature as usize]),
+        }
     }
 
     /// The number of columns.

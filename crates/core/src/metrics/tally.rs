@@ -109,6 +109,21 @@ impl Tally {
         share(self.sum(HITS), self.emitted())
     }
 
+    /// The precision that is reached with 95% confidence: Wilson's bound, for the number of
+    /// independent labels that would have the variance that these have.
+    pub fn least_precision(&self) -> f64 {
+        let ((precision, error), z) = (self.ratio(HITS, EMITTED), quantile(self.items(), 0.95));
+        // With no wrong label there is no variance to go by, so each item's labels count as one.
+        let items = share(self.emitted().powi(2), self.0[1][1] + 2.0 * self.0[1][2] + self.0[2][2]);
+        let n = if error > 0.0 {
+            (precision * (1.0 - precision) / (error * error)).min(self.emitted())
+        } else {
+            items
+        };
+        (n * precision + z * z / 2.0 - z * (n * precision * (1.0 - precision) + z * z / 4.0).sqrt())
+            / (n + z * z)
+    }
+
     /// The share of true labels that are emitted.
     pub fn recall(&self) -> f64 {
         share(self.sum(HITS), self.sum(TRUE))

@@ -1,21 +1,29 @@
 //! Joins sources and a rule into a model: fitting, predicting and the saved file.
 
+mod evidence;
+mod explain;
 mod fit;
 mod folds;
+mod held_out;
+mod judging;
 mod predict;
 mod settings;
 mod summary;
 mod verdicts;
 
+pub use explain::{Cause, Explanation, Opinion};
 pub use predict::{Emitted, Predictor, Selection};
 pub use settings::Settings;
-pub use summary::{Curves, Method, Summary};
+pub use summary::{Curves, Method, Reliability, Summary, Traits};
 pub use verdicts::Verdicts;
 
 use crate::Result;
 use crate::features::Encoder;
 use crate::metrics::Counts;
+use crate::rules::RuleKind;
+use crate::rules::calibrate::Calibration;
 use crate::sources::Fitted;
+use crate::sources::substitution::Implication;
 use crate::store::file::{self, checked_on_load};
 use crate::store::{Array, Labels};
 use serde::{Deserialize, Serialize};
@@ -25,13 +33,16 @@ use std::path::Path;
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct Model {
-    labels: Labels,
     /// The number of examples of each label.
     examples: Array<u32>,
     encoder: Encoder,
     sources: Vec<Fitted>,
-    /// How each label fared among the first source's held-out candidates; empty if none were held out.
-    counts: Array<Counts>,
+    calibration: Option<Calibration>,
+    /// How many labels each source proposes under `calibrate`.
+    depth: usize,
+    /// How each label fared among the first source's held-out candidates, and after calibration.
+    counts: Option<Array<Counts>>,
+    after: Option<Array<Counts>>,
     /// Labels that are never emitted.
     dropped: Array<u32>,
     settings: Settings,
@@ -42,10 +53,13 @@ checked_on_load!(Model);
 
 impl Model {
     fn is_valid(&self) -> bool {
-        let labels = self.labels.len();
+        let (labels, rule) = (self.labels().len(), self.settings.rule);
         self.examples.len() == labels
-            && self.counts.len() == if self.curves.is_some() { labels } else { 0 }
-            && self.curves.is_some() == (self.settings.rule != crate::rules::RuleKind::None)
+            && self.encoder.is_valid()
+            && self.counts.iter().chain(&self.after).all(|counts| counts.len() == labels)
+            && [self.curves.is_some(), self.calibration.is_some()]
+                == [rule != RuleKind::None, rule == RuleKind::Calibrate]
+            && self.calibration.as_ref().is_none_or(|rule| rule.fits(evidence::measures(&self.sources).len()))
             && self.dropped.iter().all(|&label| (label as usize) < labels)
             && !self.sources.is_empty()
             && self.sources.iter().all(|source| source.fits(labels))
@@ -68,7 +82,7 @@ impl Model {
 
     /// The labels, by id.
     pub fn labels(&self) -> &Labels {
-        &self.labels
+        &self.encoder.labels
     }
 
     /// The settings that it was fitted with.
@@ -86,14 +100,34 @@ impl Model {
         self.curves.as_ref()
     }
 
+    /// The flags of the inputs that it was trained on.
+    pub fn inputs(&self) -> &[String] {
+        &self.encoder.inputs
+    }
+
     /// Each label's held-out record at the model's gamma.
     pub fn verdicts(&self) -> Verdicts {
-        let counts = if self.counts.is_empty() {
-            vec![Counts::default(); self.labels.len()].into()
-        } else {
-            self.counts.clone()
+        Verdicts {
+            labels: self.labels().clone(),
+            examples: self.examples.clone(),
+            counts: self
+                .counts
+                .clone()
+                .unwrap_or_else(|| vec![Counts::default(); self.labels().len()].into()),
+            after: self.after.clone(),
+            gamma: self.summary.gamma.unwrap_or(0.5),
+        }
+    }
+
+    /// The strongest rules that `substitution` learned.
+    pub fn substitutions(&self, limit: usize) -> Vec<Implication> {
+        let rules = |source: &Fitted| {
+            if let Fitted::Substitution(rates) = source {
+                rates.strongest(limit, self.summary.examples)
+            } else {
+                Vec::new()
+            }
         };
-        let gamma = self.summary.gamma.unwrap_or(0.5);
-        Verdicts { labels: self.labels.clone(), examples: self.examples.clone(), counts, gamma }
+        self.sources.iter().flat_map(rules).collect()
     }
 }

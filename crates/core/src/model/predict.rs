@@ -1,23 +1,28 @@
 //! Labels items from the model and their own inputs.
 
 use super::Model;
-use crate::features::Item;
+use super::evidence::Gatherer;
+use crate::features::{Encoding, Item};
 use crate::items::Items;
 use crate::parallel::{Pool, in_ranges};
-use crate::rules::cut::Cut;
+use crate::rules::calibrate::Scratch;
+use crate::rules::cut::{Cut, gamma_for_precision};
 use crate::rules::prune::prunes;
-use crate::sources::Scorer;
-use crate::sparse::{Entry, Rows};
+use crate::sparse::{Entry, Rows, rank};
 use crate::{Error, Result, Watch};
 use serde::Serialize;
 
 /// Which of an item's candidates to emit.
 pub struct Selection {
-    cut: Cut,
-    /// How many labels to ask the source for.
-    candidates: usize,
-    /// Whether each label is barred.
-    barred: Vec<bool>,
+    /// Whether the first source's ranking is used, rather than probabilities.
+    pub(super) by_first: bool,
+    /// How many labels to ask each source for.
+    pub(super) depth: usize,
+    /// The gamma that prunes labels or bounds probabilities.
+    pub(super) gamma: Option<f64>,
+    pub(super) top: usize,
+    /// The labels that are never emitted, in rising order, and the names of those that the model lacks.
+    pub(super) dropped: (Vec<u32>, Vec<String>),
 }
 
 /// What a run of predictions emitted.
@@ -35,53 +40,133 @@ pub struct Emitted {
 
 /// Scratch space for one thread to predict with.
 pub struct Predictor<'a> {
-    scorers: Vec<Box<dyn Scorer + 'a>>,
+    pub(super) model: &'a Model,
+    pub(super) gatherer: Gatherer<'a>,
+    pub(super) item: Item,
+    scratch: Scratch,
 }
 
 impl Predictor<'_> {
-    /// Fills `labels` with what the item gets, best first.
-    pub fn predict(&mut self, item: &Item, selection: &Selection, labels: &mut Vec<Entry>) {
-        labels.clear();
-        if item.is_blank() {
-            return;
+    /// Sets `labels` to all candidates of the item in `row`, and to `also`, with their scores.
+    pub(super) fn score(
+        &mut self,
+        encoding: &Encoding,
+        row: usize,
+        selection: &Selection,
+        also: Option<u32>,
+        labels: &mut Vec<Entry>,
+    ) {
+        encoding.encode(row, 0, &mut self.item);
+        match self.model.calibration.as_ref().filter(|_| !selection.by_first) {
+            Some(calibration) => {
+                self.gatherer.gather(&self.item, selection.depth, also);
+                calibration.apply(&self.gatherer.sheet, &mut self.scratch, labels);
+            }
+            None => self.gatherer.first(&self.item, selection.depth).clone_into(labels),
         }
-        self.scorers[0].rank(item, selection.candidates, labels);
-        labels.retain(|label| !selection.barred[label.index()]);
-        if let Cut::Top(top) = selection.cut {
-            labels.truncate(top);
+    }
+
+    /// Sets `labels` to what the item in `row` gets, best first. Returns whether it had any candidate.
+    pub fn predict(
+        &mut self,
+        encoding: &Encoding,
+        row: usize,
+        selection: &Selection,
+        labels: &mut Vec<Entry>,
+    ) -> bool {
+        self.score(encoding, row, selection, None, labels);
+        let had_candidates = !labels.is_empty();
+        labels.retain(|&label| self.model.passes(selection, label) && !selection.drops(encoding, label.id));
+        if !selection.by_first {
+            rank(labels, 0);
         }
+        labels.truncate(selection.top);
+        had_candidates
+    }
+}
+
+impl Selection {
+    pub(super) fn drops(&self, encoding: &Encoding, label: u32) -> bool {
+        let (known, unknown) = &self.dropped;
+        known.binary_search(&label).is_ok()
+            || (!unknown.is_empty()
+                && unknown.binary_search_by(|name| name.as_str().cmp(encoding.label(label))).is_ok())
     }
 }
 
 impl Model {
+    /// Whether the rule lets a scored label through.
+    pub(super) fn passes(&self, selection: &Selection, label: Entry) -> bool {
+        let counts =
+            || self.counts.as_ref().and_then(|counts| counts.get(label.index()).copied()).unwrap_or_default();
+        selection.gamma.is_none_or(|gamma| {
+            if selection.by_first { !prunes(counts(), gamma) } else { f64::from(label.value) >= gamma }
+        })
+    }
+
+    /// The selection of all the first source's candidates, or of all that get a probability.
+    pub(super) fn select_all(&self, by_first: bool) -> Selection {
+        // Verdicts hold only for the candidates that they judged, so a new gamma keeps their number.
+        let depth = if by_first {
+            self.settings.candidates_for(self.settings.cut, self.dropped.len())
+        } else {
+            self.depth
+        };
+        Selection {
+            by_first,
+            depth,
+            gamma: None,
+            top: usize::MAX,
+            dropped: (self.dropped.to_vec(), Vec::new()),
+        }
+    }
+
     /// The selection that applies `cut`, or else the model's own, and never emits the labels in `drop`.
     pub fn select(&self, cut: Option<Cut>, drop: &[String]) -> Result<Selection> {
-        let cut = cut.unwrap_or(self.summary.cut);
+        let (cut, mut selection) =
+            (cut.unwrap_or(self.summary.cut), self.select_all(self.calibration.is_none()));
         self.settings.check_cut(cut)?;
-        let mut barred = match cut {
-            Cut::Gamma(gamma) => self.counts.iter().map(|&counts| prunes(counts, gamma)).collect(),
-            Cut::Top(_) => vec![false; self.labels.len()],
-        };
-        let named = drop.iter().filter_map(|name| self.labels.find(name));
-        self.dropped.iter().copied().chain(named).for_each(|label| barred[label as usize] = true);
-        // Verdicts hold only for the candidates that they judged, so a new gamma keeps their number.
-        let candidates = match cut {
-            Cut::Top(_) => self.settings.candidates_for(Some(cut), self.dropped.len() + drop.len()),
-            _ => self.settings.candidates_for(self.settings.cut, self.dropped.len()),
-        };
-        Ok(Selection { cut, candidates, barred })
+        let (known, unknown) = &mut selection.dropped;
+        drop.iter().for_each(|name| {
+            self.labels().find(name).map_or_else(|| unknown.push(name.clone()), |label| known.push(label))
+        });
+        known.sort_unstable();
+        unknown.sort_unstable();
+        match (cut, &self.curves) {
+            (Cut::Top(top), _) => {
+                let by_first = self.settings.candidates_for(Some(cut), known.len() + unknown.len());
+                (selection.top, selection.depth) =
+                    (top, if selection.by_first { by_first } else { self.depth.max(top) });
+            }
+            (Cut::Gamma(gamma), _) => selection.gamma = Some(gamma),
+            (Cut::Precision(wanted), Some(curves)) => {
+                selection.gamma = Some(curves.own().0[gamma_for_precision(curves.own(), wanted)?].0)
+            }
+            (Cut::Precision(_), None) => {
+                return Err(Error::Settings("--precision needs the rule `calibrate`".into()));
+            }
+        }
+        Ok(selection)
+    }
+
+    /// Prepares to label `items`.
+    pub fn bind<'a>(&'a self, items: &'a Items) -> Result<Encoding<'a>> {
+        self.encoder.check(items)?;
+        Ok(self.encoder.bind(items))
     }
 
     /// A new predictor.
     pub fn predictor(&self) -> Predictor<'_> {
-        Predictor { scorers: self.sources.iter().map(|source| source.scorer()).collect() }
+        let labels = if self.encoder.score_files > 0 { usize::MAX } else { self.labels().len() };
+        let gatherer = Gatherer::new(&self.sources, (&self.examples, self.summary.examples), labels);
+        Predictor { model: self, gatherer, item: Item::default(), scratch: Scratch::default() }
     }
 
     /// Labels the items in `rows`, a block at a time. `format` gets each block's rows and their
     /// labels, in parallel, and `sink` gets its results in order.
     pub fn predict<T: Send, E: From<Error> + Send>(
         &self,
-        items: &Items,
+        encoding: &Encoding,
         rows: &[u32],
         selection: &Selection,
         watch: &dyn Watch,
@@ -89,40 +174,37 @@ impl Model {
         mut sink: impl FnMut(T) -> Result<(), E> + Send,
     ) -> Result<Emitted, E> {
         watch.begin("labelling", rows.len() as u64);
-        let (encoding, pool, mut total) = (self.encoder.bind(items), Pool::default(), Emitted::default());
-        in_ranges(
-            rows.len(),
-            |range| {
-                watch.advance(range.len() as u64)?;
-                let (mut block, mut emitted) = (Rows::default(), Emitted::default());
-                pool.with(
-                    || (self.predictor(), Item::default(), Vec::new()),
-                    |(predictor, item, labels)| {
-                        for &row in &rows[range.clone()] {
-                            encoding.encode(row as usize, item);
-                            predictor.predict(item, selection, labels);
-                            emitted.count(item, labels);
-                            block.push(labels);
-                        }
-                    },
-                );
-                Ok((format(&rows[range], block), emitted))
-            },
-            |(formatted, emitted)| {
-                total.add(&emitted);
-                sink(formatted)
-            },
-        )?;
+        let (pool, mut total) = (Pool::default(), Emitted::default());
+        let label = |range: std::ops::Range<usize>| {
+            watch.advance(range.len() as u64)?;
+            let (mut block, mut labels, mut emitted) = (Rows::default(), Vec::new(), Emitted::default());
+            pool.with(
+                || self.predictor(),
+                |predictor| {
+                    for &row in &rows[range.clone()] {
+                        let blank =
+                            usize::from(!predictor.predict(encoding, row as usize, selection, &mut labels));
+                        emitted.add(&Emitted {
+                            items: 1,
+                            labelled: usize::from(!labels.is_empty()),
+                            blank,
+                            labels: labels.len(),
+                        });
+                        block.push(&labels);
+                    }
+                },
+            );
+            Ok((format(&rows[range], block), emitted))
+        };
+        in_ranges(rows.len(), label, |(formatted, emitted)| {
+            total.add(&emitted);
+            sink(formatted)
+        })?;
         Ok(total)
     }
 }
 
 impl Emitted {
-    fn count(&mut self, item: &Item, labels: &[Entry]) {
-        let (labelled, blank) = (usize::from(!labels.is_empty()), usize::from(item.is_blank()));
-        self.add(&Emitted { items: 1, labelled, blank, labels: labels.len() });
-    }
-
     fn add(&mut self, other: &Emitted) {
         self.items += other.items;
         self.labelled += other.labelled;

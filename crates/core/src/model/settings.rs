@@ -34,11 +34,16 @@ impl Settings {
         if self.of_sources.propagation.rounds == 0 || self.of_sources.trees == 0 {
             return Err(Error::Settings("--rounds and --trees must be at least 1".into()));
         }
-        if self.sources.len() > 1 {
+        if self.sources.len() > 1 && self.rule != RuleKind::Calibrate {
             return Err(Error::Settings(format!(
                 "the rule `{}` takes one source; name only one",
                 self.rule.name()
             )));
+        }
+        if let Some(source) =
+            self.sources.first().filter(|_| self.sources.iter().all(|source| source.follows()))
+        {
+            return Err(Error::Settings(format!("the source `{}` needs {}", source.name(), source.needs())));
         }
         self.cut.map_or(Ok(()), |cut| self.check_cut(cut))
     }
@@ -49,6 +54,10 @@ impl Settings {
             (Cut::Top(_), _) => Ok(()),
             (_, RuleKind::None) => Err(Error::Settings("the rule `none` takes only --top as its cut".into())),
             (Cut::Gamma(gamma), _) => check_gamma(gamma).map(drop),
+            (_, RuleKind::Prune) => Err(Error::Settings("--precision needs the rule `calibrate`".into())),
+            (Cut::Precision(wanted), _) => check_gamma(wanted)
+                .map(drop)
+                .map_err(|_| Error::Settings(format!("--precision must lie between 0 and 1, not {wanted}"))),
         }
     }
 
@@ -61,17 +70,28 @@ impl Settings {
     }
 
     pub(super) fn sources_for(&self, items: &Items) -> Result<Vec<SourceKind>> {
-        if let Some(source) = self.sources.iter().find(|source| !source.allowed(items)) {
+        if let Some(source) = self.sources.iter().find(|source| source.copies(items) == 0) {
             return Err(Error::Settings(format!("the source `{}` needs {}", source.name(), source.needs())));
         }
         let wanted = |source: &SourceKind| {
-            source.allowed(items) && (self.sources.is_empty() || self.sources.contains(source))
+            source.copies(items) > 0 && (self.sources.is_empty() || self.sources.contains(source))
         };
-        let sources: Vec<_> = SourceKind::ALL.iter().copied().filter(wanted).take(1).collect();
+        let sources: Vec<_> = SourceKind::ALL
+            .iter()
+            .copied()
+            .filter(wanted)
+            .take(if self.rule == RuleKind::Calibrate { usize::MAX } else { 1 })
+            .collect();
         if sources.is_empty() {
             return Err(Error::Settings(
-                "there is nothing to learn from: give --graph, --texts or --features".into(),
+                "there is nothing to learn from: give --graph, --texts, --features or --scores".into(),
             ));
+        }
+        if self.rule != RuleKind::Calibrate && sources[0].copies(items) > 1 {
+            return Err(Error::Settings(format!(
+                "the rule `{}` takes one file of --scores",
+                self.rule.name()
+            )));
         }
         Ok(sources)
     }

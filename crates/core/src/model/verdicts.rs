@@ -13,6 +13,8 @@ pub struct Verdicts {
     pub examples: Array<u32>,
     /// How each fared.
     pub counts: Array<Counts>,
+    /// Under `calibrate`, how each fared after the rule.
+    pub after: Option<Array<Counts>>,
     /// The gamma that they are judged at.
     pub gamma: f64,
 }
@@ -23,9 +25,12 @@ impl Verdicts {
         self.counts[label as usize].harm(self.gamma)
     }
 
-    /// Whether the rule drops the label.
+    /// Whether the rule drops the label or, under `calibrate`, let none of its candidates through.
     pub fn is_pruned(&self, label: u32) -> bool {
-        prunes(self.counts[label as usize], self.gamma)
+        let counts = self.counts[label as usize];
+        self.after.as_ref().map_or(prunes(counts, self.gamma), |after| {
+            counts.predicted() > 0 && after[label as usize].predicted() == 0
+        })
     }
 
     /// The number of labels that the rule drops.

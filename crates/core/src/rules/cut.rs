@@ -1,5 +1,6 @@
 //! Where the emitted labels end.
 
+use crate::metrics::Curve;
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub enum Cut {
     /// The labels worth emitting when a wrong one costs this and a missed one the rest of 1.
     Gamma(f64),
+    /// As many labels as still give this precision, with 95% confidence.
+    Precision(f64),
     /// This many labels, however unlikely.
     Top(usize),
 }
@@ -27,4 +30,24 @@ pub fn grid(also: Option<f64>) -> Vec<f64> {
     grid.sort_by(f64::total_cmp);
     grid.dedup();
     grid
+}
+
+/// The place on `curve` of the lowest gamma that keeps the promise of this precision.
+///
+/// Gamma is lowered from where enough is emitted to judge until the promise first fails. Testing in
+/// a fixed order like that needs no correction for the number of gammas. A start that fails for want
+/// of data is tried again, twice, with four times as much.
+pub fn gamma_for_precision(curve: &Curve, wanted: f64) -> Result<usize> {
+    let (points, enough) = (&curve.0, (10.0 / (1.0 - wanted)).max(50.0));
+    let holds = |place: &usize| points[*place].1.least_precision() >= wanted;
+    let starts =
+        [1.0, 4.0, 16.0].map(|times| points.iter().rposition(|(_, tally)| tally.emitted() >= times * enough));
+    let lowest = starts.into_iter().flatten().find_map(|start| (0..=start).rev().take_while(holds).last());
+    lowest.ok_or_else(|| {
+        let best = starts.into_iter().flatten().map(|start| points[start].1.least_precision()).max_by(f64::total_cmp);
+        Error::Data(match best {
+            Some(best) => format!("a precision of {wanted} cannot be promised; the best that can be had is about {:.2}", (best * 100.0).floor() / 100.0),
+            None => format!("a precision of {wanted} cannot be promised from so few held-out labels; give more examples, or use --gamma"),
+        })
+    })
 }

@@ -1,5 +1,6 @@
 //! Rules learn from held-out examples which candidates to emit.
 
+pub mod calibrate;
 pub mod cut;
 pub mod prune;
 pub mod threshold;
@@ -14,19 +15,22 @@ pub enum RuleKind {
     /// One source's ranking as it is.
     None,
     /// Drop each label whose held-out precision is below gamma.
-    #[default]
     Prune,
+    /// Turn all evidence into a probability for each item and label, and emit those that reach gamma.
+    #[default]
+    Calibrate,
 }
 
 impl RuleKind {
     /// All rules.
-    pub const ALL: &[Self] = &[Self::None, Self::Prune];
+    pub const ALL: &[Self] = &[Self::None, Self::Prune, Self::Calibrate];
 
     /// Its name in flags and files.
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
             Self::Prune => "prune",
+            Self::Calibrate => "calibrate",
         }
     }
 }

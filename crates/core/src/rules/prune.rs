@@ -6,20 +6,32 @@
 use super::{half, other_side};
 use crate::metrics::{Counts, Curve, Trial};
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// Whether the rule drops a label with these counts.
 pub fn prunes(counts: Counts, gamma: f64) -> bool {
     counts.harm(gamma) > 0.0
 }
 
+/// The highest gamma at which each label stays, by its record on some items.
+fn worths(trial: &Trial, items: Range<usize>) -> Vec<f32> {
+    Counts::by_label(trial, items, |_, _| true)
+        .iter()
+        .map(|counts| counts.precision().unwrap_or(1.0) as f32)
+        .collect()
+}
+
+/// The outcome on `fresh` items at each gamma, when they are pruned by the counts of `trial`.
+pub fn curve(trial: &Trial, fresh: &Trial, gammas: &[f64]) -> Curve {
+    let worths = worths(trial, 0..trial.items());
+    Curve::new(fresh, (0..fresh.items()).into_par_iter(), gammas, |_, label| worths[label.index()])
+}
+
 /// The outcome at each gamma when each half of the items is pruned by the other's counts.
 pub fn crossed_curve(trial: &Trial, gammas: &[f64]) -> Curve {
     let items = trial.items();
-    let worth = |side| -> Vec<f32> {
-        let counts = Counts::by_label(trial, half(items, side), |_, _| true);
-        counts.iter().map(|counts| counts.precision().unwrap_or(1.0) as f32).collect()
-    };
-    let worths = <[_; 2]>::from(rayon::join(|| worth(0), || worth(1)));
+    let worths =
+        <[_; 2]>::from(rayon::join(|| worths(trial, half(items, 0)), || worths(trial, half(items, 1))));
     Curve::new(trial, (0..items).into_par_iter(), gammas, |item, label| {
         worths[other_side(items, item)][label.index()]
     })

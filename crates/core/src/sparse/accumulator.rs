@@ -3,7 +3,7 @@
 //! A narrow row is a dense array. A wide one would miss the cache on every addition, so it is a
 //! hash table that starts small for each row and is kept nearly empty, which makes probing rare.
 
-use super::{Entry, Matrix};
+use super::{Entry, Matrix, keep_best, rank};
 
 /// No sum comes out as this, unless only it is added, so it can mark untouched cells.
 const UNTOUCHED: f32 = -0.0;
@@ -103,11 +103,27 @@ impl Accumulator {
         }
     }
 
-    /// The sum at a column.
+    /// The sum at a column, which may lie past the row's width.
     #[inline]
     pub fn get(&self, id: u32) -> f32 {
-        self.sums[if self.columns.is_empty() { id as usize } else { probe(&self.columns[..self.cells], id) }]
-            + 0.0
+        let cell = if self.columns.is_empty() { id as usize } else { probe(&self.columns[..self.cells], id) };
+        self.sums.get(cell).map_or(0.0, |sum| sum + 0.0)
+    }
+
+    /// Sets `best` to the `limit` largest positive sums, best first. Most sums cost one comparison.
+    pub fn best_into(&self, limit: usize, best: &mut Vec<Entry>) {
+        best.clear();
+        let mut least = 0.0;
+        for entry in self.entries() {
+            if entry.value > least {
+                best.push(entry);
+                if best.len() >= 3 * limit {
+                    keep_best(best, limit);
+                    least = best.iter().fold(f32::MAX, |least, entry| least.min(entry.value));
+                }
+            }
+        }
+        rank(best, limit);
     }
 
     /// The touched columns, in the order of their first touch.

@@ -55,6 +55,16 @@ pub fn keep_best(row: &mut Vec<Entry>, limit: usize) {
     }
 }
 
+/// As [`keep_best`], but by size, for values that may be negative.
+pub fn keep_largest(row: &mut Vec<Entry>, limit: usize) {
+    if row.len() > limit {
+        row.select_nth_unstable_by_key(limit, |entry| {
+            u64::from(!entry.value.abs().to_bits()) << 32 | u64::from(entry.id)
+        });
+        row.truncate(limit);
+    }
+}
+
 /// As [`keep_best`], but leaves the row best first.
 pub fn rank(row: &mut Vec<Entry>, limit: usize) {
     keep_best(row, limit);

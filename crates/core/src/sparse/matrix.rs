@@ -173,6 +173,13 @@ impl Matrix {
         }
     }
 
+    /// The given rows, in that order.
+    pub fn select_rows(&self, rows: &[u32]) -> Matrix {
+        Self::from_fn((rows.len(), self.width), |index, row| {
+            row.extend_from_slice(self.row(rows[index] as usize))
+        })
+    }
+
     /// The transpose of the given rows, which keep their numbers and, within each new row, their order.
     pub fn transpose_rows(&self, rows: impl IntoIterator<Item = u32>) -> Matrix {
         let mut builder = MatrixBuilder::default();

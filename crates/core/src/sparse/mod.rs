@@ -7,5 +7,5 @@ mod matrix;
 
 pub use accumulator::Accumulator;
 pub use builder::MatrixBuilder;
-pub use entry::{Entry, keep_best, rank, rank_as_given, sum_repeats, to_set};
+pub use entry::{Entry, keep_best, keep_largest, rank, rank_as_given, sum_repeats, to_set};
 pub use matrix::{Matrix, Rows};

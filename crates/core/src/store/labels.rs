@@ -14,11 +14,13 @@ fn order(name: &str) -> (usize, &str) {
 }
 
 impl Labels {
-    /// Sorts distinct names. Also returns each one's new id.
+    /// Sorts distinct names. Also returns each one's new id, or `u32::MAX` for the empty name, which
+    /// is no label.
     pub fn sorted(names: &Strings) -> (Self, Vec<u32>) {
-        let mut sorted: Vec<_> = names.iter().map(order).zip(0u32..).collect();
+        let mut sorted: Vec<_> =
+            names.iter().map(order).zip(0u32..).filter(|((_, name), _)| !name.is_empty()).collect();
         sorted.par_sort_unstable();
-        let mut ids = vec![0; names.len()];
+        let mut ids = vec![u32::MAX; names.len()];
         sorted.iter().zip(0..).for_each(|(&(_, old), new)| ids[old as usize] = new);
         (Self(sorted.iter().map(|&((_, name), _)| name).collect()), ids)
     }

@@ -42,23 +42,32 @@ impl Default for VocabularyBuilder {
 }
 
 impl VocabularyBuilder {
-    /// Counts one text for each of `terms`. Past 16 million terms, new ones are left out: those that
-    /// come so late are rare.
+    /// Counts one text for each of `terms`.
     pub fn count(&mut self, terms: &[Term]) {
         for (index, &term) in terms.iter().enumerate() {
             prefetch(&self.slots, home(&self.slots, *terms.get(index + 16).unwrap_or(&0)));
-            match probe(&self.slots, term) {
-                Ok(id) => self.texts[id as usize] += 1,
-                Err(free) if (self.texts.len() as u64) < ID => {
-                    self.texts.push(1);
-                    self.slots[free] = term & !ID | self.texts.len() as u64;
-                    if self.texts.len() * 4 > self.slots.len() * 3 {
-                        self.grow();
-                    }
-                }
-                Err(_) => {}
-            }
+            self.add(term);
         }
+    }
+
+    /// Counts one text for a term, and returns its id. Past 16 million terms, new ones are left out:
+    /// those that come so late are rare.
+    #[inline]
+    pub fn add(&mut self, term: Term) -> Option<u32> {
+        let id = match probe(&self.slots, term) {
+            Ok(id) => id,
+            Err(_) if self.texts.len() as u64 == ID => return None,
+            Err(free) => {
+                self.texts.push(0);
+                self.slots[free] = term & !ID | self.texts.len() as u64;
+                if self.texts.len() * 4 > self.slots.len() * 3 {
+                    self.grow();
+                }
+                self.texts.len() as u32 - 1
+            }
+        };
+        self.texts[id as usize] += 1;
+        Some(id)
     }
 
     #[cold]

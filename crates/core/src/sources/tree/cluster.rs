@@ -2,7 +2,7 @@
 
 use super::compact::compact;
 use crate::features::normalise;
-use crate::sparse::{Accumulator, Entry, Matrix, keep_best};
+use crate::sparse::{Accumulator, Entry, Matrix, keep_largest};
 use crate::{Result, Watch};
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
@@ -21,16 +21,6 @@ pub(super) fn centroids(examples: &Matrix, vectors: &Matrix, watch: &dyn Watch) 
         keep_largest(row, CENTROID);
         normalise(row, 0.0);
     })
-}
-
-/// As [`keep_best`], but by size, since given features may be negative.
-fn keep_largest(row: &mut Vec<Entry>, limit: usize) {
-    if row.iter().all(|entry| entry.value >= 0.0) {
-        keep_best(row, limit);
-    } else if row.len() > limit {
-        row.select_nth_unstable_by(limit, |a, b| b.value.abs().total_cmp(&a.value.abs()));
-        row.truncate(limit);
-    }
 }
 
 /// Splits the rows in two, the first `left` of the returned order and the rest.

@@ -13,16 +13,18 @@ mod cluster;
 mod compact;
 mod grow;
 mod packed;
+mod scorer;
 mod search;
 mod solver;
 
-use super::{Scorer, Source, Training};
+use super::{Measure, Scorer, Source, Training};
 use crate::Result;
 use crate::items::Items;
 use crate::sparse::Matrix;
 use classes::Classes;
 use search::Tree;
 use serde::{Deserialize, Serialize};
+use std::sync::OnceLock;
 
 /// One or more label trees, whose scores are averaged.
 #[derive(Serialize, Deserialize)]
@@ -30,14 +32,24 @@ pub struct Forest {
     trees: Vec<Tree>,
     /// The labels of each class.
     members: Matrix,
+    /// For each tree, each label's place in its order of classes. Only evidence needs it.
+    #[serde(skip)]
+    places: OnceLock<Vec<Vec<u32>>>,
 }
 
 impl Source for Forest {
     const NEEDS: &str = "--texts, --graph or --features";
     const READS_VECTORS: bool = true;
 
-    fn allowed(items: &Items) -> bool {
-        items.has_own_input()
+    const MEASURES: &[Measure] = &[
+        Measure::linear("in the beam"),
+        Measure::linear("margin + 1"),
+        Measure::log("path", 1e-3),
+        Measure::log("score", 1e-4),
+    ];
+
+    fn copies(items: &Items) -> usize {
+        usize::from(items.has_own_input())
     }
 
     fn fit(training: &Training) -> Result<Self> {
@@ -48,7 +60,7 @@ impl Source for Forest {
         let trees = (0..count)
             .map(|tree| grow::tree(training, &classes, &centroids, tree as u64))
             .collect::<Result<_>>()?;
-        Ok(Self { trees, members: classes.members })
+        Ok(Self { trees, members: classes.members, places: OnceLock::new() })
     }
 
     fn fits(&self, labels: usize) -> bool {
@@ -56,6 +68,6 @@ impl Source for Forest {
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {
-        Box::new(search::Search::new(&self.trees, &self.members))
+        Box::new(scorer::Search::new(self))
     }
 }

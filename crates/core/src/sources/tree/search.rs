@@ -2,9 +2,7 @@
 
 use super::grow::Grown;
 use super::packed::{CHILDREN, END, WINDOW, add_products, prefetch_buckets};
-use crate::features::Item;
-use crate::sources::Scorer;
-use crate::sparse::{Accumulator, Entry, Matrix, keep_best, rank};
+use crate::sparse::{Entry, Matrix, keep_best};
 use crate::store::Array;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -91,90 +89,103 @@ impl Tree {
             && self.classes.iter().all(|&class| (class as usize) < classes)
     }
 
-    /// Fills `search.found` with the classes in the beam's leaves and the logarithms of their scores.
+    /// Each label's place in the order of classes, or `u32::MAX`.
+    pub fn places(&self, members: &Matrix) -> Vec<u32> {
+        let mut places = vec![u32::MAX; members.width()];
+        for (&class, place) in self.classes.iter().zip(0..) {
+            members.row(class as usize).iter().for_each(|label| places[label.index()] = place);
+        }
+        places
+    }
+
+    /// The margin of each of a node's children.
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, vector: &[Entry], search: &mut Beams) {
-        let Beams { beam, next, found } = search;
-        beam.clear();
-        beam.push(Entry::new(0, 0.0));
-        found.clear();
+    fn margins<S: Simd>(&self, simd: S, node: Node, vector: &[Entry]) -> [f32; CHILDREN] {
+        let directory = &self.directory[node.directory as usize..][..=node.buckets as usize];
+        let (units, children) = (&self.units[node.units as usize..], usize::from(node.children));
+        let mut margins = [0.0; CHILDREN];
+        margins[..children].copy_from_slice(&self.intercepts[node.intercepts as usize..][..children]);
+        for features in vector.chunks(128) {
+            prefetch_buckets(directory, units, features);
+            add_products(simd, directory, units, features, &mut margins);
+        }
+        margins
+    }
+
+    /// Finds the leaves that `vector` leads to.
+    pub fn search(&self, level: Level, vector: &[Entry], beams: &mut Beams) {
+        let Beams { beam, next, leaves } = beams;
+        leaves.clear();
+        beam.extend((!vector.is_empty()).then_some(Entry::new(0, 0.0)));
         while !beam.is_empty() {
             for parent in beam.drain(..) {
                 let node = self.nodes[parent.index()];
-                let directory = &self.directory[node.directory as usize..][..=node.buckets as usize];
-                let (units, children) = (&self.units[node.units as usize..], usize::from(node.children));
-                let mut margins = [0.0; CHILDREN];
-                margins[..children].copy_from_slice(&self.intercepts[node.intercepts as usize..][..children]);
-                for features in vector.chunks(128) {
-                    prefetch_buckets(directory, units, features);
-                    add_products(simd, directory, units, features, &mut margins);
-                }
-                let scores =
-                    margins[..children].iter().map(|margin| parent.value - (1.0 - margin).max(0.0).powi(3));
+                let leaf = Leaf {
+                    node,
+                    path: parent.value,
+                    margins: dispatch!(level, simd => self.margins(simd, node, vector)),
+                };
                 if node.is_leaf == 0 {
-                    next.extend(scores.zip(node.first..).map(|(score, child)| Entry::new(child, score)));
-                } else {
-                    found.extend(
-                        scores
-                            .zip(&self.classes[node.first as usize..])
-                            .map(|(score, &class)| Entry::new(class, score)),
+                    next.extend(
+                        leaf.scores().zip(node.first..).map(|(score, child)| Entry::new(child, score)),
                     );
+                } else {
+                    leaves.push(leaf);
                 }
             }
             keep_best(next, BEAM);
             std::mem::swap(beam, next);
         }
     }
-}
 
-#[derive(Default)]
-struct Beams {
-    beam: Vec<Entry>,
-    next: Vec<Entry>,
-    found: Vec<Entry>,
-}
+    /// A leaf's classes with the logarithms of their scores.
+    pub fn classes(&self, leaf: &Leaf) -> impl Iterator<Item = Entry> {
+        leaf.scores()
+            .zip(&self.classes[leaf.node.first as usize..])
+            .map(|(score, &class)| Entry::new(class, score))
+    }
 
-pub(super) struct Search<'a> {
-    trees: &'a [Tree],
-    members: &'a Matrix,
-    level: Level,
-    beams: Beams,
-    /// The mean score of each class.
-    scores: Accumulator,
-}
-
-impl<'a> Search<'a> {
-    pub fn new(trees: &'a [Tree], members: &'a Matrix) -> Self {
-        Self {
-            trees,
-            members,
-            level: Level::new(),
-            beams: Beams::default(),
-            scores: Accumulator::new(members.height()),
-        }
+    /// What one feature adds to the margin of a leaf's child.
+    pub fn contribution(&self, level: Level, leaf: &Leaf, child: usize, feature: Entry) -> f32 {
+        let margin =
+            |vector: &[Entry]| dispatch!(level, simd => self.margins(simd, leaf.node, vector))[child];
+        margin(&[feature]) - margin(&[])
     }
 }
 
-impl Scorer for Search<'_> {
-    fn rank(&mut self, item: &Item, limit: usize, ranking: &mut Vec<Entry>) {
-        self.scores.clear();
-        if item.vector.is_empty() {
-            return;
-        }
-        for tree in self.trees {
-            dispatch!(self.level, simd => tree.search(simd, &item.vector, &mut self.beams));
-            // Among several trees, a class's mean can be high though no single tree ranks it so.
-            keep_best(
-                &mut self.beams.found,
-                if self.trees.len() == 1 { limit } else { limit.saturating_mul(8) },
-            );
-            self.scores.add_with(&self.beams.found, |score| score.exp() / self.trees.len() as f32);
-        }
-        for class in self.scores.entries() {
-            ranking.extend(
-                self.members.row(class.index()).iter().map(|label| Entry::new(label.id, class.value)),
-            );
-        }
-        rank(ranking, limit);
+/// The logarithm of the factor by which a margin scales a score.
+#[inline]
+pub(super) fn penalty(margin: f32) -> f32 {
+    -(1.0 - margin).max(0.0).powi(3)
+}
+
+/// A node that a search reached.
+pub(super) struct Leaf {
+    node: Node,
+    /// The logarithm of its own score.
+    pub path: f32,
+    pub margins: [f32; CHILDREN],
+}
+
+impl Leaf {
+    fn scores(&self) -> impl Iterator<Item = f32> {
+        self.margins[..usize::from(self.node.children)].iter().map(|&margin| self.path + penalty(margin))
+    }
+}
+
+/// One search's state, and its result.
+#[derive(Default)]
+pub(super) struct Beams {
+    beam: Vec<Entry>,
+    next: Vec<Entry>,
+    pub leaves: Vec<Leaf>,
+}
+
+impl Beams {
+    /// The leaf reached, if any, that holds this place of the order of classes, and which child it is.
+    pub fn find(&self, place: u32) -> Option<(&Leaf, usize)> {
+        let mut children =
+            self.leaves.iter().map(|leaf| (leaf, place.wrapping_sub(leaf.node.first) as usize));
+        children.find(|&(leaf, child)| child < usize::from(leaf.node.children))
     }
 }

@@ -1,0 +1,186 @@
+//! Turns all evidence into a probability for each (item, label).
+//!
+//! The log-odds are the sum of three terms: those of the sources' mean strength, a [`network`]'s
+//! correction, and an offset for the label, which catches labels such as "1452 births" that look
+//! good and are not. One network is fitted on each half of the held-out items. Each is judged on the
+//! other half, and the model uses the mean of both.
+
+mod network;
+mod training;
+
+use super::{half, other_side};
+use crate::sources::{Measure, Slate};
+use crate::sparse::{Entry, Matrix, rank};
+use crate::store::Array;
+use crate::{Result, Watch};
+use network::{Activations, Network, forward};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// The value 1 in an input. Inputs are 16-bit, since those of all held-out items are kept.
+const UNIT: f32 = 1024.0;
+/// The weight of the penalty on a label's squared offset.
+const RIDGE: f32 = 4.0;
+
+fn logistic(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+/// One item's candidates, as the rule sees them.
+#[derive(Clone, Default)]
+pub struct Sheet {
+    /// The labels, each with the mean strength that the sources gave it.
+    pub candidates: Vec<Entry>,
+    inputs: Vec<i16>,
+    /// Whether each is true; empty when that is not known.
+    hits: Vec<bool>,
+}
+
+impl Sheet {
+    /// Takes the candidates of `slate`, whose columns are `measures`.
+    pub fn read(&mut self, slate: &Slate, measures: &[Measure]) {
+        self.candidates.clone_from(&slate.candidates);
+        self.inputs.clear();
+        // A float's bits are a good enough logarithm: smooth, rising, and nearly free.
+        let input = |(&value, measure): (&f32, &Measure)| {
+            let log =
+                ((value + measure.floor).to_bits() as i32).wrapping_sub(measure.floor.to_bits() as i32) >> 13;
+            (if measure.floor > 0.0 { log } else { (value * UNIT) as i32 }).clamp(-32_000, 32_000) as i16
+        };
+        slate.rows().for_each(|row| self.inputs.extend(row.iter().zip(measures).map(input)));
+    }
+
+    /// A copy that knows which candidates are among `truth`, which is ordered by id.
+    pub fn judged(&self, truth: &[Entry]) -> Sheet {
+        let hits = self
+            .candidates
+            .iter()
+            .map(|candidate| truth.binary_search_by_key(&candidate.id, |label| label.id).is_ok());
+        Sheet { hits: hits.collect(), ..self.clone() }
+    }
+
+    fn priors(&self) -> impl Iterator<Item = f32> {
+        self.candidates.iter().map(|candidate| ((candidate.value + 0.01) / (1.1 - candidate.value)).ln())
+    }
+
+    fn log_odds<'a>(
+        &'a self,
+        network: &Network,
+        batch: &mut Vec<f32>,
+        activations: &'a mut Activations,
+    ) -> impl Iterator<Item = f32> + use<'a> {
+        batch.clear();
+        network.standardise(&self.inputs, batch);
+        forward(&network.weights, batch, network.means.len(), activations);
+        self.priors().zip(&activations.outputs).map(|(prior, output)| prior + output)
+    }
+}
+
+/// Scratch space for [`Calibration::apply`].
+#[derive(Default)]
+pub struct Scratch {
+    batch: Vec<f32>,
+    activations: Activations,
+}
+
+/// The fitted rule.
+#[derive(Serialize, Deserialize)]
+pub struct Calibration {
+    networks: [Network; 2],
+    offsets: Array<f32>,
+}
+
+/// Each label's offset, by a few steps of Newton's method on its own candidates.
+fn offsets(sheets: &[Sheet], log_odds: &[Vec<f32>], labels: usize) -> Vec<f32> {
+    let mut offsets = vec![0.0f32; labels];
+    let ridge = crate::tune!("RIDGE", RIDGE);
+    for _ in 0..3 {
+        let mut sums: Vec<[f32; 2]> = offsets.iter().map(|offset| [ridge * offset, ridge]).collect();
+        for (sheet, log_odds) in sheets.iter().zip(log_odds) {
+            for ((label, &hit), log_odds) in sheet.candidates.iter().zip(&sheet.hits).zip(log_odds) {
+                let (probability, [slope, curvature]) =
+                    (logistic(log_odds + offsets[label.index()]), &mut sums[label.index()]);
+                *slope += probability - f32::from(u8::from(hit));
+                *curvature += probability * (1.0 - probability);
+            }
+        }
+        offsets
+            .iter_mut()
+            .zip(sums)
+            .for_each(|(offset, [slope, curvature])| *offset -= (slope / curvature).clamp(-1.5, 1.5));
+    }
+    offsets
+}
+
+fn all_log_odds(sheets: &[Sheet], network: &Network) -> Vec<Vec<f32>> {
+    let of = |scratch: &mut Scratch, sheet: &Sheet| {
+        sheet.log_odds(network, &mut scratch.batch, &mut scratch.activations).collect()
+    };
+    sheets.par_iter().map_init(Scratch::default, of).collect()
+}
+
+impl Calibration {
+    /// Fits the rule on judged `sheets`, which are in random order and have `inputs` columns.
+    /// `variants` are further sheets of the items at those places, made with some inputs hidden.
+    ///
+    /// Also returns each item's probabilities, best first, from a rule that saw only the other half.
+    pub fn fit(
+        sheets: &[Sheet],
+        variants: &[(usize, Sheet)],
+        [inputs, labels]: [usize; 2],
+        seed: u64,
+        watch: &dyn Watch,
+    ) -> Result<(Self, Matrix)> {
+        watch.begin("calibrating", 2 * training::PASSES as u64);
+        let items = sheets.len();
+        let fit_half = |side: usize| -> Result<_> {
+            let (own, others) = (&sheets[half(items, side)], &sheets[half(items, 1 - side)]);
+            let more =
+                variants.iter().filter(|(item, _)| half(items, side).contains(item)).map(|(_, sheet)| sheet);
+            let network = training::train(
+                &own.iter().chain(more).collect::<Vec<_>>(),
+                inputs,
+                seed.wrapping_add(side as u64),
+                watch,
+            )?;
+            Ok((offsets(own, &all_log_odds(own, &network), labels), all_log_odds(others, &network), network))
+        };
+        let (first, second) = rayon::join(|| fit_half(0), || fit_half(1));
+        let ((first_offsets, of_second, first), (second_offsets, mut crossed, second)) = (first?, second?);
+        crossed.extend(of_second);
+
+        let probabilities = Matrix::from_fn((items, labels), |item, row| {
+            let offsets = [&first_offsets, &second_offsets][other_side(items, item)];
+            let probability = |(label, log_odds): (&Entry, &f32)| {
+                Entry::new(label.id, logistic(log_odds + offsets[label.index()]))
+            };
+            row.extend(sheets[item].candidates.iter().zip(&crossed[item]).map(probability));
+            rank(row, 0);
+        });
+        Ok((
+            Self { networks: [first, second], offsets: offsets(sheets, &crossed, labels).into() },
+            probabilities,
+        ))
+    }
+
+    /// Whether a value read from a file takes this many inputs.
+    pub fn fits(&self, inputs: usize) -> bool {
+        self.networks.iter().all(|network| network.fits(inputs))
+    }
+
+    /// What the label's own record adds to its log-odds.
+    pub fn offset(&self, label: u32) -> f32 {
+        self.offsets.get(label as usize).copied().unwrap_or(0.0)
+    }
+
+    /// Sets `labels` to the sheet's candidates with their probabilities, in the sheet's order.
+    pub fn apply(&self, sheet: &Sheet, scratch: &mut Scratch, labels: &mut Vec<Entry>) {
+        labels.clear();
+        labels.extend(sheet.candidates.iter().map(|label| Entry::new(label.id, self.offset(label.id))));
+        for network in &self.networks {
+            let log_odds = sheet.log_odds(network, &mut scratch.batch, &mut scratch.activations);
+            labels.iter_mut().zip(log_odds).for_each(|(label, log_odds)| label.value += log_odds / 2.0);
+        }
+        labels.iter_mut().for_each(|label| label.value = logistic(label.value));
+    }
+}

@@ -1,0 +1,199 @@
+//! The rule `calibrate`: true probabilities, kept promises and no leaks.
+
+use crate::sandbox::{Sandbox, rows};
+use rand::prelude::*;
+use std::collections::{HashMap, HashSet};
+
+const INPUTS: &str = "--graph edges.tsv --texts texts.tsv";
+
+fn number(value: &serde_json::Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn calibration_beats_every_baseline() {
+    let summary = Sandbox::demo().json("inspect model.lp");
+    let (own, baselines) = summary["methods"].as_array().unwrap().split_last().unwrap();
+    assert_eq!((own["name"].as_str(), baselines.len()), (Some("calibrated"), 4));
+    assert!(baselines.iter().all(|baseline| number(&baseline["gain"]) < number(&own["gain_interval"][0])));
+}
+
+#[test]
+fn with_shuffled_labels_only_frequencies_are_left() {
+    let sandbox = Sandbox::demo();
+    let labels = sandbox.read("labels.tsv");
+    let labels = rows(&labels);
+    let mut items: Vec<&str> = labels.iter().map(|row| row[0]).collect();
+    items.dedup();
+    let mut others = items.clone();
+    others.shuffle(&mut rand_chacha::ChaCha8Rng::seed_from_u64(1));
+    let swap: HashMap<_, _> = items.iter().zip(others).collect();
+    // Each item also gets a label of its own, which it could only get right by voting for itself.
+    let shuffled = labels.iter().map(|row| format!("{}\t{}\n", swap[&row[0]], row[1]));
+    let own = items.iter().zip(0..).map(|(item, number)| format!("{item}\town {number}\n"));
+    sandbox.write("shuffled.tsv", format!("item\tlabel\n{}", shuffled.chain(own).collect::<String>()));
+
+    let mut counts = HashMap::new();
+    labels.iter().for_each(|row| *counts.entry(row[1]).or_insert(0.0) += 1.0);
+    let saved: f64 =
+        counts.values().map(|&count: &f64| (count - (items.len() as f64 - count) / 9.0).max(0.0)).sum();
+    let by_frequency = saved / (labels.len() + items.len()) as f64;
+    for options in ["", "--rounds 2", "--rule prune --rounds 2"] {
+        let summary =
+            sandbox.json(&format!("train --labels shuffled.tsv {INPUTS} --gamma 0.1 {options} -o m.lp"));
+        assert!(
+            number(&summary["gain"]) <= by_frequency + 0.002,
+            "{options}: {} against {by_frequency}",
+            summary["gain"]
+        );
+    }
+}
+
+#[test]
+fn probabilities_are_true_whichever_input_is_missing() {
+    let sandbox = Sandbox::demo();
+    let answers = sandbox.read("answers.tsv");
+    let truth: HashSet<_> = rows(&answers).into_iter().collect();
+    for inputs in [INPUTS, "--graph edges.tsv", "--texts texts.tsv"] {
+        let table = sandbox.ok(&format!("predict model.lp {inputs} --items answers.tsv --gamma 0.1"));
+        let mut gaps = [0.0; 10];
+        for row in rows(&table) {
+            let probability: f64 = row[2].parse().unwrap();
+            gaps[((probability * 10.0) as usize).min(9)] +=
+                probability - f64::from(u8::from(truth.contains(&row[..2])));
+        }
+        let error = gaps.map(f64::abs).iter().sum::<f64>() / rows(&table).len() as f64;
+        assert!(error < 0.04, "{inputs}: {error}");
+    }
+}
+
+#[test]
+fn a_promised_precision_holds_or_is_refused() {
+    let sandbox = Sandbox::demo();
+    for wanted in [0.7, 0.85] {
+        sandbox.ok(&format!("predict model.lp {INPUTS} --precision {wanted} -o p.tsv"));
+        let real = number(&sandbox.json("evaluate --labels answers.tsv --predictions p.tsv")["precision"]);
+        assert!((wanted - 0.01..wanted + 0.06).contains(&real), "{real} for {wanted}");
+    }
+    sandbox.fails(
+        "train --labels labels.tsv --graph edges.tsv --precision 0.99 -o m.lp",
+        1,
+        &["cannot be promised", "best that can be had"],
+    );
+}
+
+#[test]
+fn validation_items_choose_the_cut_and_give_the_figures() {
+    let sandbox = Sandbox::demo();
+    let summary = sandbox
+        .json(&format!("tag --labels labels.tsv {INPUTS} --validation answers.tsv --precision 0.8 -o out"));
+    let real = sandbox.json(&format!(
+        "evaluate --labels answers.tsv --predictions out/predictions.tsv --gamma {}",
+        summary["gamma"]
+    ));
+    assert_eq!((&summary["held_out"], &summary["gain"]), (&real["items"], &real["gain"]));
+    assert!((0.8..0.83).contains(&number(&real["precision"])));
+    sandbox.fails(
+        &format!("train --labels labels.tsv {INPUTS} --validation labels.tsv -o m.lp"),
+        1,
+        &["not in --labels"],
+    );
+}
+
+/// Scores on an odd scale for half the items. `bad` scores highest and is never right; `good` is
+/// right when it scores above -50; `companion` is never scored, and goes with `good`.
+fn scored() -> Sandbox {
+    let (sandbox, mut random) = (Sandbox::new(), rand_chacha::ChaCha8Rng::seed_from_u64(2));
+    let (mut labels, mut scores) = (String::from("item\tlabel\n"), String::from("item\tlabel\tscore\n"));
+    for item in 0..4000 {
+        let score = random.random_range(-100..0);
+        labels +=
+            &if score > -50 { format!("{item}\tgood\n{item}\tcompanion\n") } else { format!("{item}\t\n") };
+        if item % 2 == 0 {
+            scores += &format!("{item}\tbad\t{}\n{item}\tgood\t{score}\n", random.random_range(-20..30));
+        }
+    }
+    sandbox.write("labels.tsv", labels);
+    sandbox.write("scores.tsv", scores);
+    sandbox.write(
+        "new.tsv",
+        "item\tlabel\tscore\nhigh\tbad\t20\nhigh\tgood\t-10\nlow\tbad\t20\nlow\tgood\t-90\n",
+    );
+    sandbox
+}
+
+#[test]
+fn outside_scores_are_calibrated_and_substitution_adds_to_them() {
+    let sandbox = scored();
+    for (files, sources, expected) in
+        [(1, "scores", &["good"][..]), (2, "scores,substitution", &["companion", "good"])]
+    {
+        let [known, new] = ["scores", "new"].map(|name| format!("--scores {name}.tsv ").repeat(files));
+        let summary = sandbox
+            .json(&format!("train --labels labels.tsv {known} --sources {sources} --gamma 0.5 -o m.lp"));
+        assert_eq!(summary["held_out"], 2000);
+        let table = sandbox.ok(&format!("predict m.lp {new}"));
+        let mut emitted: Vec<_> = rows(&table).iter().map(|row| (row[0], row[1])).collect();
+        emitted.sort();
+        assert_eq!(emitted, expected.iter().map(|&label| ("high", label)).collect::<Vec<_>>());
+    }
+    assert!(sandbox.ok("inspect m.lp").contains("good → companion"));
+    sandbox.fails("predict m.lp --scores new.tsv", 2, &["2 files"]);
+    sandbox.write("texts.tsv", "item\ttext\nx\twords\n");
+    sandbox.fails("predict m.lp --texts texts.tsv", 2, &["trained on --scores"]);
+}
+
+#[test]
+fn pruning_outside_scores_keeps_labels_that_it_never_judged() {
+    let sandbox = scored();
+    sandbox.ok("train --labels labels.tsv --scores scores.tsv --rule prune --gamma 0.3 -o m.lp");
+    let outcome =
+        sandbox.run("predict m.lp --scores -", "item\tlabel\tscore\nx\tbad\t3\nx\tunseen\t2\nx\tgood\t1\n");
+    assert_eq!(outcome.stdout, "item\tlabel\tscore\nx\tunseen\t2.0\nx\tgood\t1.0\n");
+}
+
+#[test]
+fn a_label_is_found_by_any_of_its_names() {
+    let sandbox = Sandbox::small();
+    sandbox
+        .write("texts.tsv", "item\ttext\na\tone\nb\ttwo\nc\tthree\nu\tAbout zebras\nv\tDas Steppenpferd\n");
+    sandbox.write("names.tsv", "label\tname\nz\tZebra\nz\tSteppenpferd\nunknown\tAbout\n");
+    sandbox
+        .ok("tag --labels labels.tsv --texts texts.tsv --names names.tsv --sources names --rule none -o out");
+    let table = sandbox.read("out/predictions.tsv");
+    assert_eq!(rows(&table).iter().map(|row| (row[0], row[1])).collect::<Vec<_>>(), [("u", "z"), ("v", "z")]);
+}
+
+#[test]
+fn explain_agrees_with_predict_and_says_why_not() {
+    let sandbox = Sandbox::demo();
+    let table = sandbox.read("predictions.tsv");
+    let first = &rows(&table)[0];
+    let explain = |options: &str| {
+        sandbox.json(&format!("explain model.lp {INPUTS} --item '{}' {options}", first[0]))["labels"][0]
+            .clone()
+    };
+    let best = explain("");
+    assert_eq!(
+        (best["label"].as_str(), number(&best["score"]) as f32),
+        (Some(first[1]), first[2].parse().unwrap())
+    );
+    let causes =
+        best["sources"].as_array().unwrap().iter().flat_map(|source| source["because"].as_array().unwrap());
+    let kinds: HashSet<_> = causes.map(|cause| cause["kind"].as_str().unwrap()).collect();
+    assert!(["query", "example", "word"].iter().all(|kind| kinds.contains(kind)), "{best}");
+
+    sandbox.write("drop.txt", first[1]);
+    for (options, why) in [
+        ("--label 'Featured pages' --gamma 0.9", "below gamma"),
+        ("--label 'Manors in Malta'", "no source proposed"),
+        (&format!("--label '{}' --drop drop.txt", first[1]), "labels to drop"),
+    ] {
+        let account = explain(options);
+        assert!(
+            account["emitted"] == false && account["decision"].as_str().unwrap().contains(why),
+            "{account}"
+        );
+    }
+    sandbox.fails(&format!("explain model.lp {INPUTS} --item nowhere"), 1, &["no item \"nowhere\""]);
+}
