@@ -25,12 +25,3 @@ fn seeded() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
     Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
-
-macro_rules! tune {
-    ($n:literal, $d:expr) => {{
-        static V: std::sync::LazyLock<f32> =
-            std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap()));
-        *V
-    }};
-}
-pub(crate) use tune;

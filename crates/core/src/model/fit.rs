@@ -13,9 +13,7 @@ use crate::{Error, Result, Watch};
 
 /// How many labels each source proposes under `calibrate`: more where items have more labels.
 fn depth(examples: &Examples) -> usize {
-    (crate::tune!("DEPTH", 15.0) as usize
-        + crate::tune!("DEPTHX", 2.5) as usize * examples.truth.entries().len() / examples.len())
-    .min(150)
+    (14 + 2 * examples.truth.entries().len() / examples.len()).min(150)
 }
 
 impl Model {

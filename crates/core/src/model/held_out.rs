@@ -60,11 +60,10 @@ pub(super) fn run(
         (settings.rule == RuleKind::Calibrate, settings.candidates_for(settings.cut, dropped.len()));
     let (mut rows, mut first, mut sheets, mut variants) =
         (Vec::new(), Rows::default(), Vec::new(), Vec::new());
-    let enough = crate::tune!("ENOUGH", ENOUGH as f32) as usize;
     for fold in folds::deal(
         all.examples.len(),
         &eligible(all, kinds),
-        if calibrates { 2 * enough } else { usize::MAX },
+        if calibrates { 2 * ENOUGH } else { usize::MAX },
         settings.seed,
     )? {
         let sources =
@@ -113,7 +112,7 @@ pub(super) fn run(
         })?;
         drop(pool);
         rows.extend_from_slice(&fold.held_out);
-        if calibrates && rows.len() >= enough {
+        if calibrates && rows.len() >= ENOUGH {
             break;
         }
     }

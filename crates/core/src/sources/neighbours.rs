@@ -14,11 +14,11 @@ use crate::sparse::{Accumulator, Entry, Matrix, keep_largest, rank};
 use crate::store::Strings;
 use serde::{Deserialize, Serialize};
 
-const NEIGHBOURS: usize = 30;
+const NEIGHBOURS: usize = 40;
 /// Features of an example that are indexed.
-const INDEXED: usize = 128;
+const INDEXED: usize = 96;
 /// Index entries that one search may read.
-const BUDGET: usize = 20_000;
+const BUDGET: usize = 8000;
 /// Examples of a label that a candidate is compared with directly.
 const SAMPLE: usize = 16;
 
@@ -64,7 +64,7 @@ impl Source for Neighbours {
             || (),
             |(), example, row| {
                 row.extend_from_slice(vectors.row(examples[example] as usize));
-                keep_largest(row, crate::tune!("INDEXED", INDEXED as f32) as usize);
+                keep_largest(row, INDEXED);
             },
         )?;
         let whole = heaviest.transpose_rows(heaviest.all_rows());
@@ -76,10 +76,7 @@ impl Source for Neighbours {
             terms: training.encoder.vectoriser.as_ref().map_or(0, |vectoriser| vectoriser.terms()),
             samples: Matrix::from_fn((truth.width(), examples.len()), |label, row| {
                 let all = by_label.row(label);
-                row.extend(
-                    all.iter()
-                        .step_by(all.len().div_ceil(crate::tune!("SAMPLE", SAMPLE as f32) as usize).max(1)),
-                );
+                row.extend(all.iter().step_by(all.len().div_ceil(SAMPLE).max(1)));
             }),
             truth,
             names: examples.iter().map(|&example| training.items.names.get(example as usize)).collect(),
@@ -133,7 +130,7 @@ impl Search<'_> {
             ((len as f32 / (feature.value * feature.value)).to_bits(), feature.id)
         };
         self.lists.sort_unstable_by_key(cost);
-        let mut left = crate::tune!("BUDGET", BUDGET as f32) as usize;
+        let mut left = BUDGET;
         for (place, &(len, feature)) in self.lists.iter().enumerate() {
             index.prefetch_rows(self.lists.get(place + 4).map(|ahead| ahead.1).as_slice());
             // Part of a list would favour its first examples, so it is read only if nothing else was.
@@ -142,7 +139,7 @@ impl Search<'_> {
                 left = left.saturating_sub(len);
             }
         }
-        self.similarities.best_into(crate::tune!("K", NEIGHBOURS as f32) as usize, &mut self.nearest);
+        self.similarities.best_into(NEIGHBOURS, &mut self.nearest);
     }
 }
 

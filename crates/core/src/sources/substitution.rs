@@ -18,7 +18,7 @@ const COMPANIONS: usize = 48;
 /// Examples with more labels are left out: they say little about any pair, and their pairs are many.
 const CROWDED: usize = 256;
 /// The pooled candidates that are heard.
-const HEARD: usize = 5;
+const HEARD: usize = 10;
 
 /// How often labels occur together.
 #[derive(Serialize, Deserialize)]
@@ -129,7 +129,7 @@ struct Follower<'a> {
 impl Scorer for Follower<'_> {
     fn hear(&mut self, pooled: &[Entry]) {
         pooled.clone_into(&mut self.heard);
-        rank(&mut self.heard, crate::tune!("HEARD", HEARD as f32) as usize);
+        rank(&mut self.heard, HEARD);
     }
 
     fn rank(&mut self, _item: &Item, limit: usize, ranking: &mut Vec<Entry>) {

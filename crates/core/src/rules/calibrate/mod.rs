@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 /// The value 1 in an input. Inputs are 16-bit, since those of all held-out items are kept.
 const UNIT: f32 = 1024.0;
 /// The weight of the penalty on a label's squared offset.
-const RIDGE: f32 = 4.0;
+const RIDGE: f32 = 10.0;
 
 fn logistic(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
@@ -93,9 +93,8 @@ pub struct Calibration {
 /// Each label's offset, by a few steps of Newton's method on its own candidates.
 fn offsets(sheets: &[Sheet], log_odds: &[Vec<f32>], labels: usize) -> Vec<f32> {
     let mut offsets = vec![0.0f32; labels];
-    let ridge = crate::tune!("RIDGE", RIDGE);
     for _ in 0..3 {
-        let mut sums: Vec<[f32; 2]> = offsets.iter().map(|offset| [ridge * offset, ridge]).collect();
+        let mut sums: Vec<[f32; 2]> = offsets.iter().map(|offset| [RIDGE * offset, RIDGE]).collect();
         for (sheet, log_odds) in sheets.iter().zip(log_odds) {
             for ((label, &hit), log_odds) in sheet.candidates.iter().zip(&sheet.hits).zip(log_odds) {
                 let (probability, [slope, curvature]) =

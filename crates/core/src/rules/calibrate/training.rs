@@ -79,8 +79,7 @@ pub(super) fn train(sheets: &[&Sheet], inputs: usize, seed: u64, watch: &dyn Wat
     let mut likely: Vec<f32> =
         sheets.iter().flat_map(|sheet| &sheet.candidates).map(|candidate| candidate.value).collect();
 
-    let passes = crate::tune!("EPOCHS", PASSES as f32) as usize;
-    for pass in 0..passes {
+    for pass in 0..PASSES {
         if pass == 1 {
             network.weights = weights.clone().into();
             likely.clear();
@@ -93,7 +92,7 @@ pub(super) fn train(sheets: &[&Sheet], inputs: usize, seed: u64, watch: &dyn Wat
             .iter()
             .flat_map(|sheet| sheet.inputs.chunks_exact(inputs).zip(sheet.priors()).zip(&sheet.hits));
         for (((inputs, prior), &is_true), likely) in all.zip(&likely) {
-            let chance = if is_true { 1.0 } else { (crate::tune!("KEEP", 8.0) * likely).clamp(0.04, 1.0) };
+            let chance = if is_true { 1.0 } else { (8.0 * likely).clamp(0.04, 1.0) };
             if chance == 1.0 || random.random::<f32>() < chance {
                 rows.push(Row { inputs, prior, is_true, weight: 1.0 / chance });
             }
@@ -114,12 +113,8 @@ pub(super) fn train(sheets: &[&Sheet], inputs: usize, seed: u64, watch: &dyn Wat
             };
             errors.extend(some.iter().zip(&activations.outputs).map(error));
             backward(&weights, &batch, &errors, &mut activations, &mut adam.gradient);
-            let left = 1.0 - (pass as f32 + index as f32 / batches as f32) / passes as f32;
-            adam.step(
-                &mut weights,
-                crate::tune!("RATE", RATE) * left,
-                crate::tune!("PENALTY", PENALTY) / rows.len() as f32,
-            );
+            let left = 1.0 - (pass as f32 + index as f32 / batches as f32) / PASSES as f32;
+            adam.step(&mut weights, RATE * left, PENALTY / rows.len() as f32);
         }
         watch.advance(1)?;
     }

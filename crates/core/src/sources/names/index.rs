@@ -153,6 +153,11 @@ impl NameIndex {
             .map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
     }
 
+    /// The terms of a label's first name.
+    pub(super) fn first_terms(&self, label: u32) -> &[Entry] {
+        self.names_of(label).next().map_or(&[], |name| self.terms.row(name))
+    }
+
     pub(super) fn runs(&self, name: usize) -> &[u32] {
         let start = name.checked_sub(1).map_or(0, |before| self.names[before].runs_end);
         &self.runs[start as usize..self.names[name].runs_end as usize]

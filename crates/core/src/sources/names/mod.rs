@@ -36,6 +36,9 @@ impl Source for NameIndex {
         Measure::linear("letter runs at the start"),
         Measure::log("least count of a run", 1.0),
         Measure::log("runs in the name", 1.0),
+        Measure::log("mean echo", 0.01),
+        Measure::log("least echo", 0.01),
+        Measure::linear("coverage with echoes"),
     ];
 
     fn copies(items: &Items) -> usize {
@@ -57,6 +60,7 @@ impl Source for NameIndex {
             index: self,
             counts: terms(),
             earliness: terms(),
+            echoes: terms(),
             coverage,
             found: Vec::new(),
             grams: Grams::default(),
@@ -69,6 +73,8 @@ struct Matcher<'a> {
     /// For the terms of names that the text has: how often, and 1 over the place of the first.
     counts: Accumulator,
     earliness: Accumulator,
+    /// For each term, the strength of the candidates whose first name has it.
+    echoes: Accumulator,
     /// By name.
     coverage: Accumulator,
     found: Vec<Entry>,
@@ -76,6 +82,23 @@ struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
+    /// How far the names of the other candidates repeat a candidate's terms, as "1996 films" and
+    /// "Comedy films" do for "1996 comedy films".
+    fn echo(&self, candidate: Entry) -> [f32; 3] {
+        let terms = self.index.first_terms(candidate.id);
+        terms.iter().fold(
+            [0.0, f32::from(u8::from(!terms.is_empty())), 0.0],
+            |[mean, least, covered], term| {
+                let echo = (self.echoes.get(term.id) - candidate.value).clamp(0.0, 1.0);
+                [
+                    mean + term.value * echo,
+                    least.min(echo),
+                    covered + term.value * (echo + self.counts.get(term.id)).min(1.0),
+                ]
+            },
+        )
+    }
+
     /// The evidence for one name, in the order of the measures.
     fn evidence(&self, name: usize, length: f32) -> [f32; 13] {
         let (record, terms) = (self.index.names[name], self.index.terms.row(name));
@@ -151,6 +174,15 @@ impl Scorer for Matcher<'_> {
     }
 
     fn describe(&mut self, item: &Item, slate: &mut Slate) {
+        self.echoes.clear();
+        slate
+            .candidates
+            .iter()
+            .for_each(|label| self.echoes.add_with(self.index.first_terms(label.id), |_| label.value));
+        for place in 0..slate.candidates.len() {
+            let echo = self.echo(slate.candidates[place]);
+            slate.row::<16>(place)[13..].copy_from_slice(&echo);
+        }
         if item.words.iter().len() == 0 {
             return;
         }
