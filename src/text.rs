@@ -4,19 +4,8 @@ use labelprune_core::model::{Emitted, Summary, Traits};
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sources::SourceKind;
+use labelprune_report::numbers::{count, interval, percent};
 use std::fmt::{Formatter, Result};
-
-pub(crate) fn count(number: usize) -> String {
-    indicatif::HumanCount(number as u64).to_string()
-}
-
-pub(crate) fn percent(fraction: f64) -> String {
-    format!("{:.1}%", 100.0 * fraction + 0.0)
-}
-
-pub(crate) fn interval([low, high]: [f64; 2]) -> String {
-    format!("{} to {}", percent(low), percent(high))
-}
 
 /// Users' text with its control characters spelled out, so that it cannot command the terminal.
 pub(crate) fn printable(text: &str) -> String {

@@ -2,7 +2,7 @@
 
 mod progress;
 
-use crate::commands::{demo, evaluate, explain, inspect, predict, propagate, prune, tag, train};
+use crate::commands::{demo, evaluate, experiment, explain, inspect, predict, propagate, prune, tag, train};
 use crate::{Error, Result};
 use clap::{Parser, Subcommand};
 use labelprune_io::{ColumnChoice, Output, Place, Reader};
@@ -49,6 +49,9 @@ enum Command {
     Inspect(inspect::Inspect),
     Propagate(propagate::Propagate),
     Prune(prune::Prune),
+    /// Repeat the paper's experiment, or simulate its theorems
+    #[command(subcommand)]
+    Experiment(experiment::Experiment),
 }
 
 /// What a summary is to its command.
@@ -64,7 +67,7 @@ enum Role {
 
 fn print(text: &str) -> Result<()> {
     let mut out = Output::create(Path::new("-"), &[])?;
-    out.write_all(text.as_bytes()).map_err(|cause| out.failed(cause))?;
+    out.write_text(text)?;
     Ok(out.commit()?)
 }
 
@@ -116,6 +119,7 @@ impl Cli {
                 self.show(progress, Role::Message, job.run(reader, self.table(&job.output)?))
             }
             Command::Evaluate(job) => self.show(progress, Role::Result, job.run(reader)),
+            Command::Experiment(job) => self.show(progress, Role::Account, job.run(reader)),
             Command::Explain(job) => self.show(progress, Role::Result, job.run(reader)),
             Command::Inspect(job) if job.labels => {
                 self.show(progress, Role::Message, job.run(self.table(&job.output)?))

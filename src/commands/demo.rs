@@ -8,7 +8,6 @@ use clap::Args;
 use labelprune_io::{Format, Output, Place, Reader, Table, make_folder};
 use serde::Serialize;
 use std::fmt;
-use std::io::Write;
 use std::path::PathBuf;
 
 /// Run tag on a generated encyclopedia
@@ -45,7 +44,7 @@ impl Demo {
         let is_ours = |(name, content): &(&str, String)| {
             std::fs::read(self.output.join(name)).ok().map(|old| old == content.as_bytes())
         };
-        let results = ["predictions.tsv", "verdicts.tsv", "model.lp"]
+        let results = ["predictions.tsv", "verdicts.tsv", "model.lp", "report.html"]
             .iter()
             .any(|name| self.output.join(name).exists());
         if files.iter().any(|file| is_ours(file) == Some(false))
@@ -58,7 +57,7 @@ impl Demo {
         }
         for (name, content) in files {
             let mut output = Output::create(&self.output.join(name), &[])?;
-            output.write_all(content.as_bytes()).map_err(|cause| output.failed(cause))?;
+            output.write_text(&content)?;
             output.commit()?;
         }
         Ok(())

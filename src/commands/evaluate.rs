@@ -2,11 +2,11 @@
 
 use crate::Result;
 use crate::options::{Known, Trimming, gamma, paths};
-use crate::text::{count, interval, percent};
 use clap::Args;
 use labelprune_core::metrics::{Evaluation, Trial, evaluate};
 use labelprune_core::sparse::Matrix;
 use labelprune_io::{Loader, Place, Reader, Table};
+use labelprune_report::numbers::{count, interval, percent};
 use serde::Serialize;
 use std::fmt;
 

@@ -3,7 +3,7 @@
 use crate::tables::{self, verdict_columns};
 use crate::{Result, text};
 use clap::Args;
-use labelprune_core::model::{Settings, Summary};
+use labelprune_core::model::{Implication, Settings, Summary};
 use labelprune_io::Place;
 use serde::Serialize;
 use std::fmt;
@@ -32,20 +32,7 @@ pub struct Inspected {
     /// The settings of the fit.
     pub settings: Settings,
     /// The strongest rules that substitution learned.
-    pub substitutions: Vec<Substitution>,
-}
-
-/// Examples with one label often have another.
-#[derive(Serialize)]
-pub struct Substitution {
-    /// The first label.
-    pub from: String,
-    /// The other.
-    pub to: String,
-    /// The examples of the first.
-    pub examples: u32,
-    /// Those that also have the other.
-    pub together: u32,
+    pub substitutions: Vec<Implication>,
 }
 
 impl Inspect {
@@ -55,15 +42,7 @@ impl Inspect {
         let mut table = tables::begin(table, verdict_columns(model.summary().rule), &[&self.model])?;
         table.as_mut().map_or(Ok(()), |table| tables::write_verdicts(table, &model.verdicts()))?;
         tables::commit(table)?;
-        let name = |label: u32| model.labels().get(label as usize).to_string();
-        let substitutions = (model.substitutions(20).into_iter())
-            .map(|rule| Substitution {
-                from: name(rule.from),
-                to: name(rule.to),
-                examples: rule.examples,
-                together: rule.together,
-            })
-            .collect();
+        let substitutions = model.substitutions(20);
         Ok(Inspected { summary: model.summary().clone(), settings: model.settings().clone(), substitutions })
     }
 }

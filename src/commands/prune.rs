@@ -3,13 +3,13 @@
 use super::evaluate::ignored;
 use crate::options::{Known, Trimming, gamma, paths};
 use crate::tables::{self, PREDICTIONS, verdict_columns};
-use crate::text::{count, interval, percent};
 use crate::{Error, Result};
 use clap::Args;
 use labelprune_core::metrics::{Counts, Figures, Trial};
 use labelprune_core::model::Verdicts;
 use labelprune_core::rules::{RuleKind, prune, shuffled};
 use labelprune_io::{Loader, Place, Reader, Table};
+use labelprune_report::numbers::{count, interval, percent};
 use serde::Serialize;
 use std::fmt;
 

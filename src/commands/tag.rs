@@ -6,6 +6,7 @@ use crate::{Result, text};
 use clap::Args;
 use labelprune_core::model::{Emitted, Summary, Traits};
 use labelprune_io::{Format, Output, Place, Reader, TableWriter, make_folder};
+use labelprune_report::Report;
 use serde::Serialize;
 use std::fmt;
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use std::path::PathBuf;
 #[derive(Args)]
 #[command(after_help = "Example:\n  labelprune tag --labels labels.tsv --graph edges.tsv -o tagged")]
 pub struct Tag {
-    /// The folder for predictions.tsv, verdicts.tsv and model.lp
+    /// The folder for predictions.tsv, verdicts.tsv, model.lp and report.html
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
     /// What to learn from, and how.
@@ -49,6 +50,7 @@ impl Tag {
             table("verdicts.tsv", verdict_columns(self.training.fit.rule.unwrap_or_default()))?,
         );
         let mut model_file = Output::create(&self.output.join("model.lp"), &inputs)?;
+        let mut report = Output::create(&self.output.join("report.html"), &inputs)?;
 
         let (model, examples, items) = self.training.run(reader)?;
         let others: Vec<u32> = (examples.len() as u32..items.len() as u32).collect();
@@ -67,9 +69,12 @@ impl Tag {
         });
         let emitted = saved.and(emitted)?;
         tables::write_verdicts(&mut verdicts, &model.verdicts())?;
+        report.write_text(&Report::new(&model, &items, &examples, Some(emitted))?.to_string())?;
 
         // All are complete before any replaces an earlier run's, so a failure leaves a matching set.
-        [predictions.finish()?, verdicts.finish()?, model_file].into_iter().try_for_each(Output::commit)?;
+        [predictions.finish()?, verdicts.finish()?, model_file, report]
+            .into_iter()
+            .try_for_each(Output::commit)?;
         Ok(Tagged {
             summary: model.summary().clone(),
             emitted,
@@ -85,6 +90,6 @@ impl fmt::Display for Tagged {
         writeln!(out)?;
         text::write_emitted(out, &self.emitted)?;
         text::write_comparison(out, &self.summary, self.others, &self.emitted)?;
-        writeln!(out, "Wrote predictions.tsv, verdicts.tsv and model.lp to {}.", self.output)
+        writeln!(out, "Wrote predictions.tsv, verdicts.tsv, model.lp and report.html to {}.", self.output)
     }
 }

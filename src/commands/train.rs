@@ -6,6 +6,7 @@ use clap::Args;
 use labelprune_core::items::{Examples, Items};
 use labelprune_core::model::{Model, Summary};
 use labelprune_io::{Output, Reader};
+use labelprune_report::Report;
 use serde::Serialize;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,9 @@ pub struct Train {
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
     pub output: PathBuf,
+    /// Also write the report, as one HTML page
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     /// What to learn from, and how.
     #[command(flatten)]
     pub training: Training,
@@ -75,14 +79,22 @@ pub struct Trained(pub Summary);
 impl Train {
     /// Runs the job.
     pub fn run(&self, reader: Reader) -> Result<Trained> {
-        if self.output == Path::new("-") {
-            return Err(Error::call("a model cannot go to standard output; give -o a file"));
+        if self.output == Path::new("-") || self.report.as_deref() == Some(Path::new("-")) {
+            return Err(Error::call("a model or a report cannot go to standard output; name a file"));
         }
-        let mut output = Output::create(&self.output, &self.training.check()?)?;
-        let (model, ..) = self.training.run(reader)?;
+        let inputs = self.training.check()?;
+        let mut output = Output::create(&self.output, &inputs)?;
+        let mut report = self.report.as_ref().map(|path| Output::create(path, &inputs)).transpose()?;
+        if report.as_ref().is_some_and(|report| report.replaces_same_file(&output)) {
+            return Err(Error::call("the model and the report need a file each"));
+        }
+        let (model, examples, items) = self.training.run(reader)?;
         reader.watch.begin("saving the model", 0);
         tables::write_model(&mut output, &model)?;
-        output.commit()?;
+        if let Some(report) = &mut report {
+            report.write_text(&Report::new(&model, &items, &examples, None)?.to_string())?;
+        }
+        report.into_iter().chain([output]).try_for_each(Output::commit)?;
         Ok(Trained(model.summary().clone()))
     }
 }

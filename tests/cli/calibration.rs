@@ -1,14 +1,10 @@
 //! The rule `calibrate`: true probabilities, kept promises and no leaks.
 
-use crate::sandbox::{Sandbox, rows};
+use crate::sandbox::{Sandbox, number, rows};
 use rand::prelude::*;
 use std::collections::{HashMap, HashSet};
 
 const INPUTS: &str = "--graph edges.tsv --texts texts.tsv";
-
-fn number(value: &serde_json::Value) -> f64 {
-    value.as_f64().unwrap()
-}
 
 #[test]
 fn calibration_beats_every_baseline() {

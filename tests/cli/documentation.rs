@@ -26,8 +26,19 @@ fn the_commands_in_the_docs_run() {
 #[test]
 fn each_command_has_an_example_that_runs() {
     let sandbox = Sandbox::demo();
-    for command in ["demo", "tag", "train", "predict", "evaluate", "explain", "inspect", "propagate", "prune"]
-    {
+    for command in [
+        "demo",
+        "tag",
+        "train",
+        "predict",
+        "evaluate",
+        "explain",
+        "inspect",
+        "propagate",
+        "prune",
+        "experiment pruning",
+        "experiment theory",
+    ] {
         let help = sandbox.ok(&format!("{command} --help"));
         let example = help.split_once("Example:").expect(command).1;
         sandbox.ok(example.trim().strip_prefix("labelprune").unwrap());

@@ -35,6 +35,7 @@ fn a_bad_output_path_is_refused_before_any_reading() {
     sandbox.fails(&format!("{TRAIN} -o missing/model.lp"), 1, &["no folder missing"]);
     sandbox.fails(&format!("{TRAIN} -o ."), 1, &["cannot write"]);
     sandbox.fails("tag --labels labels.tsv --graph edges.tsv -o missing/out", 1, &["no folder missing"]);
+    sandbox.fails(&format!("{TRAIN} -o model.lp --report ./model.lp"), 2, &["a file each"]);
     sandbox.fails("demo -o .", 2, &["would replace"]);
     assert_eq!(sandbox.list("."), ["edges.tsv", "labels.tsv"]);
 }

@@ -3,6 +3,7 @@
 mod calibration;
 mod commands;
 mod documentation;
+mod experiments;
 mod faults;
 mod matrices;
 mod propagation;

@@ -19,6 +19,10 @@ pub fn rows(table: &str) -> Vec<Vec<&str>> {
     table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
 }
 
+pub fn number(value: &serde_json::Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
 impl Sandbox {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())

@@ -75,7 +75,12 @@ impl Output {
             return Err(fail(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only")));
         }
         // Writing through a link must replace its target, not the link.
-        let real = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let real = match fs::canonicalize(path) {
+            Ok(real) => real,
+            Err(_) => {
+                fs::canonicalize(folder_of(path)?).map_err(fail)?.join(path.file_name().unwrap_or_default())
+            }
+        };
         // Opening the file ourselves gives it the user's usual permissions rather than owner-only ones.
         let temporary = tempfile::Builder::new()
             .prefix(".labelprune-")
@@ -94,9 +99,19 @@ impl Output {
         &self.path
     }
 
+    /// Whether both would end up at one path.
+    pub fn replaces_same_file(&self, other: &Output) -> bool {
+        matches!((&self.target, &other.target), (Target::Replacing(.., a), Target::Replacing(.., b)) if a == b)
+    }
+
     /// The error for a failed write to it.
     pub fn failed(&self, cause: io::Error) -> Error {
         unwritable(&self.path, cause)
+    }
+
+    /// Writes some text.
+    pub fn write_text(&mut self, text: &str) -> Result<()> {
+        self.write_all(text.as_bytes()).map_err(|cause| self.failed(cause))
     }
 
     /// Waits until what was written would survive a power cut.

@@ -63,15 +63,28 @@ pub struct Band {
 
 impl Band {
     /// Sorts labels into bands by `trained`, their counts in training. `truths` are their counts
-    /// among the judged items.
-    pub fn split(counts: &[Counts], truths: &[u32], trained: &[u32], gamma: f64) -> Vec<Band> {
+    /// among the judged items. If those are `held_out` examples, an item's true labels had one
+    /// example fewer to be learned from.
+    pub fn split(
+        counts: &[Counts],
+        truths: &[u32],
+        trained: &[u32],
+        held_out: bool,
+        gamma: f64,
+    ) -> Vec<Band> {
         const BANDS: [(u32, &str); 6] =
             [(0, "0"), (1, "1"), (2, "2-4"), (5, "5-19"), (20, "20-99"), (100, "100+")];
         let mut sums = [[0u64; 4]; BANDS.len()];
         for ((counts, &truths), &trained) in counts.iter().zip(truths).zip(trained) {
-            let band = &mut sums[BANDS.partition_point(|&(least, _)| least <= trained) - 1];
-            let terms = [u32::from(truths + counts.predicted() > 0), truths, counts.tp, counts.fp];
-            band.iter_mut().zip(terms).for_each(|(sum, term)| *sum += u64::from(term));
+            let band = |examples: u32| BANDS.partition_point(|&(least, _)| least <= examples) - 1;
+            let (if_true, if_false) = (band(trained.saturating_sub(held_out.into())), band(trained));
+            let counted_again = counts.fp > 0 && (truths == 0 || if_true != if_false);
+            for (band, terms) in [
+                (if_true, [(truths > 0).into(), truths, counts.tp, 0]),
+                (if_false, [counted_again.into(), 0, 0, counts.fp]),
+            ] {
+                sums[band].iter_mut().zip(terms).for_each(|(sum, term)| *sum += u64::from(term));
+            }
         }
         let band = |((_, name), [labels, truths, tp, fp]): (&(u32, &str), [u64; 4])| {
             let tally = Tally::of_item(tp as f64, fp as f64, truths as f64);
@@ -125,6 +138,6 @@ pub fn evaluate(
         ranking: Ranking::new(trial, truth, weights.as_deref()),
         baseline: baseline.map(|baseline| difference(trial, baseline, truth, gamma)),
         by_frequency: trained
-            .map_or(Vec::new(), |(trained, _)| Band::split(&counts, &truths, &trained, gamma)),
+            .map_or(Vec::new(), |(trained, _)| Band::split(&counts, &truths, &trained, false, gamma)),
     }
 }

@@ -77,6 +77,7 @@ impl Model {
             examples: frequencies.into(),
             counts: judged.as_ref().map(|judged| Counts::of_all(&judged.first).into()),
             after: None,
+            counted: judged.as_ref().map_or(0, |judged| judged.rows.len()),
             depth: depth(examples),
             dropped: dropped.into(),
             settings: settings.clone(),

@@ -137,6 +137,7 @@ impl Model {
                 &emitted(probable),
                 &truth.column_counts(judged.rows.iter().copied()),
                 &self.examples,
+                validated.is_none(),
                 gamma,
             );
         }

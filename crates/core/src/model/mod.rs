@@ -17,13 +17,14 @@ pub use settings::Settings;
 pub use summary::{Curves, Method, Reliability, Summary, Traits};
 pub use verdicts::Verdicts;
 
+pub use crate::sources::substitution::Implication;
+
 use crate::Result;
 use crate::features::Encoder;
 use crate::metrics::Counts;
 use crate::rules::RuleKind;
 use crate::rules::calibrate::Calibration;
 use crate::sources::Fitted;
-use crate::sources::substitution::Implication;
 use crate::store::file::{self, checked_on_load};
 use crate::store::{Array, Labels};
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,8 @@ pub struct Model {
     /// How each label fared among the first source's held-out candidates, and after calibration.
     counts: Option<Array<Counts>>,
     after: Option<Array<Counts>>,
+    /// The number of held-out examples behind those counts.
+    counted: usize,
     /// Labels that are never emitted.
     dropped: Array<u32>,
     settings: Settings,
@@ -119,14 +122,16 @@ impl Model {
         }
     }
 
+    /// The number of held-out examples that the verdicts count.
+    pub fn counted(&self) -> usize {
+        self.counted
+    }
+
     /// The strongest rules that `substitution` learned.
     pub fn substitutions(&self, limit: usize) -> Vec<Implication> {
-        let rules = |source: &Fitted| {
-            if let Fitted::Substitution(rates) = source {
-                rates.strongest(limit, self.summary.examples)
-            } else {
-                Vec::new()
-            }
+        let rules = |source: &Fitted| match source {
+            Fitted::Substitution(rates) => rates.strongest(limit, self.summary.examples, self.labels()),
+            _ => Vec::new(),
         };
         self.sources.iter().flat_map(rules).collect()
     }

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::features::Item;
 use crate::items::Items;
 use crate::sparse::{Accumulator, Entry, Matrix, keep_best, rank};
-use crate::store::Array;
+use crate::store::{Array, Labels};
 use serde::{Deserialize, Serialize};
 
 /// Companions kept for each label.
@@ -30,12 +30,12 @@ pub struct Substitution {
 }
 
 /// A learned rule: examples with one label often have another.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Implication {
     /// The first label.
-    pub from: u32,
+    pub from: String,
     /// The label that it implies.
-    pub to: u32,
+    pub to: String,
     /// The examples of the first.
     pub examples: u32,
     /// Those that also have the other.
@@ -45,30 +45,28 @@ pub struct Implication {
 impl Substitution {
     /// The strongest rules: those whose rate, shrunk for few examples, most exceeds the implied
     /// label's own share of all `examples`.
-    pub fn strongest(&self, limit: usize, examples: usize) -> Vec<Implication> {
-        let rule = |from: usize, to: &Entry| Implication {
-            from: from as u32,
-            to: to.id,
-            examples: self.counts[from],
-            together: to.value as u32,
-        };
-        let merit = |rule: &Implication| {
-            rule.together as f32 / (rule.examples as f32 + 10.0)
-                - self.counts[rule.to as usize] as f32 / examples as f32
+    pub fn strongest(&self, limit: usize, examples: usize, labels: &Labels) -> Vec<Implication> {
+        let merit = |from: usize, to: &Entry| {
+            to.value / (self.counts[from] as f32 + 10.0) - self.count(to.id) / examples as f32
         };
         let best_of = |(from, row): (usize, &[Entry])| {
-            row.iter().map(|to| rule(from, to)).max_by(|a, b| merit(a).total_cmp(&merit(b)))
+            row.iter().map(|&to| (merit(from, &to), from, to)).max_by(|a, b| a.0.total_cmp(&b.0))
         };
         let mut rules: Vec<_> = self
             .together
             .rows()
             .enumerate()
             .filter_map(best_of)
-            .filter(|rule| rule.together > 1 && merit(rule) > 0.0)
+            .filter(|&(merit, _, to)| to.value > 1.0 && merit > 0.0)
             .collect();
-        rules.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-        rules.truncate(limit);
-        rules
+        rules.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let rule = |(_, from, to): (f32, usize, Entry)| Implication {
+            from: labels.get(from).into(),
+            to: labels.get(to.index()).into(),
+            examples: self.counts[from],
+            together: to.value as u32,
+        };
+        rules.into_iter().take(limit).map(rule).collect()
     }
 
     fn count(&self, label: u32) -> f32 {

@@ -130,15 +130,15 @@ impl Calibration {
         seed: u64,
         watch: &dyn Watch,
     ) -> Result<(Self, Matrix)> {
-        watch.begin("calibrating", 2 * training::PASSES as u64);
-        let items = sheets.len();
+        let (items, passes) = (sheets.len(), training::passes(sheets.len()));
+        watch.begin("calibrating", 2 * passes as u64);
         let fit_half = |side: usize| -> Result<_> {
             let (own, others) = (&sheets[half(items, side)], &sheets[half(items, 1 - side)]);
             let more =
                 variants.iter().filter(|(item, _)| half(items, side).contains(item)).map(|(_, sheet)| sheet);
             let network = training::train(
                 &own.iter().chain(more).collect::<Vec<_>>(),
-                inputs,
+                [inputs, passes],
                 seed.wrapping_add(side as u64),
                 watch,
             )?;

@@ -9,10 +9,14 @@ use crate::{Result, Watch};
 use rand::prelude::*;
 
 const BATCH: usize = 128;
-pub(super) const PASSES: usize = 8;
 const RATE: f32 = 4e-3;
 /// The weight of the penalty on the squared weights, against the sum of the losses.
 const PENALTY: f32 = 10.0;
+
+/// The passes over each half of this many items. With few, it takes more passes to make enough steps.
+pub(super) fn passes(items: usize) -> usize {
+    (80_000 / items.max(1)).clamp(8, 16)
+}
 
 /// The mean and scale of each input. The first input is constant, and is scaled to 1.
 fn scaling(sheets: &[&Sheet], inputs: usize) -> (Vec<f32>, Vec<f32>) {
@@ -67,7 +71,12 @@ struct Row<'a> {
     weight: f32,
 }
 
-pub(super) fn train(sheets: &[&Sheet], inputs: usize, seed: u64, watch: &dyn Watch) -> Result<Network> {
+pub(super) fn train(
+    sheets: &[&Sheet],
+    [inputs, passes]: [usize; 2],
+    seed: u64,
+    watch: &dyn Watch,
+) -> Result<Network> {
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
     let (means, scales) = scaling(sheets, inputs);
     let mut weights = initial(inputs, &mut random);
@@ -79,7 +88,7 @@ pub(super) fn train(sheets: &[&Sheet], inputs: usize, seed: u64, watch: &dyn Wat
     let mut likely: Vec<f32> =
         sheets.iter().flat_map(|sheet| &sheet.candidates).map(|candidate| candidate.value).collect();
 
-    for pass in 0..PASSES {
+    for pass in 0..passes {
         if pass == 1 {
             network.weights = weights.clone().into();
             likely.clear();
@@ -113,7 +122,7 @@ pub(super) fn train(sheets: &[&Sheet], inputs: usize, seed: u64, watch: &dyn Wat
             };
             errors.extend(some.iter().zip(&activations.outputs).map(error));
             backward(&weights, &batch, &errors, &mut activations, &mut adam.gradient);
-            let left = 1.0 - (pass as f32 + index as f32 / batches as f32) / PASSES as f32;
+            let left = 1.0 - (pass as f32 + index as f32 / batches as f32) / passes as f32;
             adam.step(&mut weights, RATE * left, PENALTY / rows.len() as f32);
         }
         watch.advance(1)?;

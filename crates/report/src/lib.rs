@@ -1,0 +1,11 @@
+//! The report and the plots, as text to be written to a file.
+//!
+//! All of it goes through templates that escape what they are given, so users' text stays text.
+
+mod chart;
+pub mod figures;
+pub mod numbers;
+mod page;
+mod plots;
+
+pub use page::Report;

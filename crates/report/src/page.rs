@@ -1,0 +1,158 @@
+//! Gathers what `report.html` shows. Its size is bounded whatever the size of the data.
+
+use crate::chart::Chart;
+use crate::numbers::{count, interval, percent};
+use crate::plots;
+use askama::Template;
+use labelprune_core::Result;
+use labelprune_core::items::{Examples, Items};
+use labelprune_core::metrics::{Counts, Figures};
+use labelprune_core::model::{Emitted, Implication, Model, Summary, Verdicts};
+use labelprune_core::rules::cut::Cut;
+use labelprune_core::sources::SourceKind;
+use labelprune_core::theory::{Bound, PowerLaw};
+use std::collections::HashMap;
+
+/// Labels listed from each end of the verdicts.
+const LISTED: usize = 400;
+const EXAMPLES: usize = 3;
+const SAMPLE: usize = 12;
+/// The most labels shown for an item, and the most characters of a name or a text.
+const SHOWN: usize = 10;
+const CHARACTERS: usize = 110;
+
+fn short(text: &str) -> String {
+    text.char_indices().nth(CHARACTERS).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+struct LabelRow {
+    name: String,
+    examples: u32,
+    before: Counts,
+    after: Counts,
+    harm: f64,
+    pruned: bool,
+    items: Vec<String>,
+}
+
+struct SampledItem {
+    name: String,
+    text: String,
+    labels: Vec<(String, f32)>,
+}
+
+/// The numbers of the paper's theory.
+struct Theory {
+    law: PowerLaw,
+    m: usize,
+    k: usize,
+    s: usize,
+    bound: Bound,
+}
+
+/// The report: one page that needs no other file. Its text is its `Display`.
+#[derive(Template)]
+#[template(path = "report.html")]
+pub struct Report<'a> {
+    summary: &'a Summary,
+    emitted: Option<Emitted>,
+    /// The model's own figures, unless no example was held out.
+    own: Option<Figures>,
+    charts: Vec<Chart>,
+    /// The most harmful labels, and the most useful.
+    labels: [Vec<LabelRow>; 2],
+    substitutions: Vec<Implication>,
+    sample: Vec<SampledItem>,
+    theory: Option<Theory>,
+}
+
+fn label_rows(verdicts: &Verdicts, items: &Items, examples: &Examples) -> [Vec<LabelRow>; 2] {
+    let order = verdicts.by_harm();
+    let harmful: Vec<u32> =
+        order.iter().copied().take(LISTED).filter(|&label| verdicts.harm(label) > 0.0).collect();
+    let useful: Vec<u32> =
+        order.iter().copied().rev().take(LISTED).filter(|&label| verdicts.harm(label) < 0.0).collect();
+    let (mut wanted, mut found) = (vec![0; verdicts.labels.len()], HashMap::<u32, Vec<String>>::new());
+    harmful.iter().chain(&useful).for_each(|&label| wanted[label as usize] = EXAMPLES as u8);
+    for (item, labels) in examples.truth.rows().enumerate() {
+        for label in labels {
+            if wanted[label.index()] > 0 {
+                wanted[label.index()] -= 1;
+                found.entry(label.id).or_default().push(short(items.names.get(item)));
+            }
+        }
+    }
+    let mut row = |label: u32| {
+        let (index, pruned) = (label as usize, verdicts.is_pruned(label));
+        let kept = if pruned { Counts::default() } else { verdicts.counts[index] };
+        LabelRow {
+            name: short(verdicts.labels.get(index)),
+            examples: verdicts.examples[index],
+            before: verdicts.counts[index],
+            after: verdicts.after.as_ref().map_or(kept, |after| after[index]),
+            harm: verdicts.harm(label),
+            pruned,
+            items: found.remove(&label).unwrap_or_default(),
+        }
+    };
+    [harmful, useful].map(|labels| labels.into_iter().map(&mut row).collect())
+}
+
+/// Evenly spaced items that are no examples, whether they get labels or not.
+fn sample(model: &Model, items: &Items, examples: usize) -> Result<Vec<SampledItem>> {
+    let (encoding, selection) = (model.bind(items)?, model.select(None, &[])?);
+    let (mut predictor, mut labels) = (model.predictor(), Vec::new());
+    let rows = (examples..items.len()).step_by((items.len() - examples).div_ceil(SAMPLE).max(1));
+    let item = |row: usize| {
+        predictor.predict(&encoding, row, &selection, &mut labels);
+        SampledItem {
+            name: short(items.names.get(row)),
+            text: short(items.texts.as_ref().map_or("", |texts| texts.get(row))),
+            labels: labels
+                .iter()
+                .take(SHOWN)
+                .map(|label| (short(encoding.label(label.id)), label.value))
+                .collect(),
+        }
+    };
+    Ok(rows.map(item).collect())
+}
+
+impl<'a> Report<'a> {
+    /// The report on a model, the data that it was fitted on, and what the other items got.
+    pub fn new(
+        model: &'a Model,
+        items: &Items,
+        examples: &Examples,
+        emitted: Option<Emitted>,
+    ) -> Result<Self> {
+        let (summary, verdicts) = (model.summary(), model.verdicts());
+        let own = summary.methods.last().map(|method| method.figures);
+        let curves = model.curves().zip(own.as_ref()).into_iter();
+        let mut charts: Vec<_> = curves
+            .flat_map(|(curves, own)| [plots::gain(curves, own), plots::precision(curves, own)])
+            .collect();
+        charts.extend((!summary.reliability.is_empty()).then(|| plots::reliability(&summary.reliability)));
+        let theory = PowerLaw::fit(&verdicts.counts).map(|law| Theory {
+            law,
+            m: model.counted(),
+            k: summary.labels,
+            s: examples.truth.rows().map(<[_]>::len).max().unwrap_or(0),
+            bound: Bound::estimate(&verdicts.counts, verdicts.gamma, model.counted()),
+        });
+        Ok(Self {
+            summary,
+            emitted,
+            own,
+            charts,
+            labels: label_rows(&verdicts, items, examples),
+            substitutions: model.substitutions(12),
+            sample: sample(model, items, examples.len())?,
+            theory,
+        })
+    }
+
+    fn sources(&self) -> String {
+        self.summary.sources.iter().map(|source| source.name()).collect::<Vec<_>>().join(", ")
+    }
+}
