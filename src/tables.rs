@@ -7,22 +7,22 @@ use labelprune_core::parallel::in_ranges;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::sparse::Entry;
 use labelprune_core::{Error, Watch};
-use labelprune_io::{Cell, Encoded, Output, Place, TableWriter};
+use labelprune_io::Column::{Count, Number, Text};
+use labelprune_io::{Cell, Column, Encoded, Output, Place, TableWriter};
 use std::path::Path;
 
-pub(crate) const PREDICTIONS: &[&str] = &["item", "label", "score"];
-const VERDICTS: &[&str] =
-    &["label", "examples", "tp", "fp", "precision", "harm", "verdict", "tp_after", "fp_after", "harm_after"];
+pub(crate) const PREDICTIONS: &[Column] = &[Text("item"), Text("label"), Number("score")];
+const VERDICTS: &[Column] = &[Text("label"), Count("examples"), Count("tp"), Count("fp"), Number("precision"), Number("harm"), Text("verdict"), Count("tp_after"), Count("fp_after"), Number("harm_after")];
 
 /// The columns of the verdicts under a rule.
-pub(crate) fn verdict_columns(rule: RuleKind) -> &'static [&'static str] {
+pub(crate) fn verdict_columns(rule: RuleKind) -> &'static [Column] {
     if rule == RuleKind::Calibrate { VERDICTS } else { &VERDICTS[..7] }
 }
 
 /// Begins a table, if one is wanted.
 pub(crate) fn begin(
     place: Option<Place>,
-    columns: &'static [&'static str],
+    columns: &'static [Column],
     inputs: &[&Path],
 ) -> Result<Option<TableWriter>> {
     Ok(place.map(|place| TableWriter::create(&place, columns, inputs)).transpose()?)

@@ -2,7 +2,7 @@
 
 mod progress;
 
-use crate::commands::{demo, evaluate, experiment, explain, inspect, predict, propagate, prune, tag, train};
+use crate::commands::{demo, evaluate, experiment, explain, import, inspect, predict, propagate, prune, tag, train};
 use crate::{Error, Result};
 use clap::{Parser, Subcommand};
 use labelprune_io::{ColumnChoice, Output, Place, Reader};
@@ -52,6 +52,9 @@ enum Command {
     /// Repeat the paper's experiment, or simulate its theorems
     #[command(subcommand)]
     Experiment(experiment::Experiment),
+    /// Turn published dumps into tables
+    #[command(subcommand)]
+    Import(import::Import),
 }
 
 /// What a summary is to its command.
@@ -120,6 +123,7 @@ impl Cli {
             }
             Command::Evaluate(job) => self.show(progress, Role::Result, job.run(reader)),
             Command::Experiment(job) => self.show(progress, Role::Account, job.run(reader)),
+            Command::Import(job) => self.show(progress, Role::Account, job.run(reader)),
             Command::Explain(job) => self.show(progress, Role::Result, job.run(reader)),
             Command::Inspect(job) if job.labels => {
                 self.show(progress, Role::Message, job.run(self.table(&job.output)?))
@@ -127,6 +131,12 @@ impl Cli {
             Command::Inspect(job) => self.show(progress, Role::Result, job.run(None)),
             Command::Propagate(job) => {
                 self.show(progress, Role::Message, job.run(reader, self.table(&job.output)?))
+            }
+            Command::Prune(job) if job.annif_exclude.is_some() => {
+                let pruned = job.run(reader, None);
+                let rule = pruned.as_ref().ok().and_then(|pruned| pruned.exclusion.as_ref()?.rule.clone());
+                self.show(progress, Role::Message, pruned)?;
+                rule.filter(|_| !self.json).map_or(Ok(()), |rule| print(&format!("{rule}\n")))
             }
             Command::Prune(job) => {
                 self.show(progress, Role::Message, job.run(reader, self.table(&job.output)?))

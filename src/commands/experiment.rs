@@ -6,7 +6,8 @@ use clap::{Args, Subcommand};
 use labelprune_core::items::with_parents;
 use labelprune_core::theory::experiment::{self, Labelling, Outcome};
 use labelprune_core::theory::simulation::{self, EXPONENTS, Simulated};
-use labelprune_io::{Cell, Format, Loader, Output, Place, Reader, TableWriter, make_folder};
+use labelprune_io::Column::{Count, Number, Text};
+use labelprune_io::{Cell, Column, Format, Loader, Output, Place, Reader, TableWriter, make_folder};
 use labelprune_report::figures;
 use serde::Serialize;
 use std::fmt;
@@ -63,24 +64,14 @@ pub enum Found {
     Simulations(Vec<Simulated>),
 }
 
-const PRUNING: &[&str] = &[
-    "labelling",
-    "gamma",
-    "exponent",
-    "pruned",
-    "oracle_loss",
-    "pruning",
-    "no_pruning",
-    "random",
-    "silence",
-];
-const THEORY: &[&str] = &["m", "measure", "case", "value"];
+const PRUNING: &[Column] = &[Text("labelling"), Number("gamma"), Number("exponent"), Count("pruned"), Number("oracle_loss"), Number("pruning"), Number("no_pruning"), Number("random"), Number("silence")];
+const THEORY: &[Column] = &[Count("m"), Text("measure"), Text("case"), Number("value")];
 
 impl Common {
     fn begin(
         &self,
         name: &str,
-        columns: &'static [&'static str],
+        columns: &'static [Column],
         inputs: &[&Path],
     ) -> Result<(TableWriter, Output)> {
         make_folder(&self.output)?;

@@ -4,6 +4,7 @@ pub mod demo;
 pub mod evaluate;
 pub mod experiment;
 pub mod explain;
+pub mod import;
 pub mod inspect;
 pub mod predict;
 pub mod propagate;

@@ -8,7 +8,7 @@ use clap::Args;
 use labelprune_core::metrics::{Counts, Figures, Trial};
 use labelprune_core::model::Verdicts;
 use labelprune_core::rules::{RuleKind, prune, shuffled};
-use labelprune_io::{Loader, Place, Reader, Table};
+use labelprune_io::{Format, Loader, Place, Reader, Table, fits_exclude_rule};
 use labelprune_report::numbers::{count, interval, percent};
 use serde::Serialize;
 use std::fmt;
@@ -23,7 +23,8 @@ pub struct Prune {
     #[command(flatten)]
     pub known: Known,
     /// The classifier's predictions for those items, which it must not have trained on
-    #[arg(long, value_name = "FILE", required_unless_present = "predictions")]
+    /// [default: the results in --labels, if that is the output of `annif index`]
+    #[arg(long, value_name = "FILE")]
     pub scores: Option<Place>,
     /// The cost of a wrong label: labels with a lower precision are pruned
     #[arg(long, value_name = "G", value_parser = gamma)]
@@ -31,6 +32,10 @@ pub struct Prune {
     /// Write these predictions less the pruned labels, instead of the verdicts
     #[arg(long, value_name = "FILE")]
     pub predictions: Option<Place>,
+    /// Print, instead of the verdicts, Annif's exclude= rule for the N most harmful labels whose
+    /// precision is below gamma with 95% confidence
+    #[arg(long, value_name = "N", conflicts_with_all = ["predictions", "output"])]
+    pub annif_exclude: Option<usize>,
     /// Which rows count.
     #[command(flatten)]
     pub trimming: Trimming,
@@ -56,13 +61,34 @@ pub struct Pruned {
     pub before: Figures,
     /// The figures when each half of the items is pruned by the other's counts.
     pub after: Figures,
+    /// The rule for Annif, if one was asked for.
+    pub exclusion: Option<Exclusion>,
+}
+
+/// A block list for Annif.
+#[derive(Serialize)]
+pub struct Exclusion {
+    /// The rule, unless no label belongs in it.
+    pub rule: Option<String>,
+    /// The labels in it, most harmful first.
+    pub labels: Vec<String>,
+    /// The labels that belong in it, but that its syntax cannot hold.
+    pub refused: Vec<String>,
+}
+
+impl Exclusion {
+    fn new(verdicts: &Verdicts, limit: usize) -> Self {
+        let sure = verdicts.by_harm().into_iter().filter(|&label| prune::surely_prunes(verdicts.counts[label as usize], verdicts.gamma));
+        let (labels, refused): (Vec<String>, _) = sure.take(limit).map(|label| verdicts.labels.get(label as usize).to_string()).partition(|uri| fits_exclude_rule(uri));
+        Self { rule: (!labels.is_empty()).then(|| format!("exclude={}", labels.join("|"))), labels, refused }
+    }
 }
 
 impl Prune {
     /// Runs the job, and writes the table to `table`, if any.
     pub fn run(&self, reader: Reader, table: Option<Place>) -> Result<Pruned> {
-        let judged =
-            self.scores.as_ref().or(self.predictions.as_ref()).ok_or_else(|| Error::call("give --scores"))?;
+        let indexed = Some(&self.known.labels).filter(|labels| labels.format == Format::AnnifJsonl);
+        let judged = self.scores.as_ref().or(indexed).or(self.predictions.as_ref()).ok_or_else(|| Error::call("give --scores"))?;
         let inputs = paths(self.known.places().chain(&self.scores).chain(&self.predictions))?;
         let mut table = tables::begin(
             table,
@@ -72,7 +98,7 @@ impl Prune {
         let mut loader = Loader::new(reader);
         let (examples, tables) = self.known.load_with(&mut loader, |loader, examples| {
             let mut tables = vec![loader.pairs(judged, Table::Scores, examples)?];
-            let others = self.predictions.as_ref().filter(|_| self.scores.is_some());
+            let others = self.predictions.as_ref().filter(|_| self.scores.is_some() || indexed.is_some());
             tables.extend(others.map(|place| loader.pairs(place, Table::Scores, 0)).transpose()?);
             Ok(tables)
         })?;
@@ -112,6 +138,7 @@ impl Prune {
             gamma,
             labels: verdicts.counts.iter().filter(|counts| counts.predicted() > 0).count(),
             pruned: verdicts.pruned(),
+            exclusion: self.annif_exclude.map(|limit| Exclusion::new(&verdicts, limit)),
             ignored: ignored(scores, truth.height()),
             before: trial.tally(0).figures(gamma),
             after: prune::crossed_curve(&trial, &[gamma]).0[0].1.figures(gamma),
@@ -135,6 +162,10 @@ impl fmt::Display for Pruned {
             out,
             "Gain goes from {before} to {after} ({range}) when each half of the items is pruned by the other."
         )?;
+        if let Some(Exclusion { labels, refused, .. }) = &self.exclusion {
+            writeln!(out, "The rule excludes {} of them; for the others the evidence is too thin, or N too small.", count(labels.len()))?;
+            refused.iter().try_for_each(|uri| writeln!(out, "Refused {uri:?}: the rule cannot hold , = | % < > or a space."))?;
+        }
         if self.ignored > 0 {
             writeln!(
                 out,

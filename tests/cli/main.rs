@@ -10,3 +10,6 @@ mod propagation;
 mod sandbox;
 mod tables;
 mod tree;
+mod other_tools;
+mod parquet;
+mod wikipedia;

@@ -110,3 +110,14 @@ impl Sandbox {
         );
     }
 }
+
+pub fn compressed(extension: &str, bytes: &[u8]) -> Vec<u8> {
+    let mut out = Vec::new();
+    match extension {
+        "gz" => flate2::write::GzEncoder::new(&mut out, Default::default()).write_all(bytes),
+        "bz2" => bzip2::write::BzEncoder::new(&mut out, Default::default()).write_all(bytes),
+        _ => zstd::stream::copy_encode(bytes, &mut out, 0),
+    }
+    .unwrap();
+    out
+}

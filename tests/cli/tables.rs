@@ -1,7 +1,6 @@
 //! Tables as people really save them.
 
-use crate::sandbox::{Sandbox, rows};
-use std::io::Write;
+use crate::sandbox::{compressed, Sandbox, rows};
 
 const LABELS: &str = "item\tlabel\na\tx\na\ty\nb\ty\nc\tz\n";
 
@@ -37,16 +36,6 @@ fn in_each_format(table: &str) -> [(&'static str, String); 3] {
     [("tsv", table.into()), ("csv", table.lines().map(quoted).collect()), ("jsonl", jsonl)]
 }
 
-fn compressed(extension: &str, bytes: &[u8]) -> Vec<u8> {
-    let mut out = Vec::new();
-    match extension {
-        "gz" => flate2::write::GzEncoder::new(&mut out, Default::default()).write_all(bytes),
-        "bz2" => bzip2::write::BzEncoder::new(&mut out, Default::default()).write_all(bytes),
-        _ => zstd::stream::copy_encode(bytes, &mut out, 0),
-    }
-    .unwrap();
-    out
-}
 
 #[test]
 fn encodings_and_line_ends_change_nothing() {

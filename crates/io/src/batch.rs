@@ -43,6 +43,8 @@ pub struct Batch {
     pub records: Vec<u32>,
     /// The features of each record, if the format has any.
     pub features: Rows,
+    /// The text of each record, if the format has one beside the labels.
+    pub texts: StringList,
 }
 
 impl Batch {
@@ -54,7 +56,7 @@ impl Batch {
             hashes: Default::default(),
             numbers: Vec::new(),
             records: Vec::new(),
-            features: Rows::default(),
+            features: Rows::default(), texts: StringList::default(),
         }
     }
 
@@ -84,27 +86,23 @@ impl Batch {
         Ok(())
     }
 
-    /// Adds the record of an item that has no name, with its labels and their scores.
-    pub(crate) fn push_record<S: AsRef<str>>(
-        &mut self,
-        labels: impl IntoIterator<Item = (S, Option<f64>)>,
-    ) -> Result<(), String> {
+    /// Adds what the table takes from the record of one item, which may have no name.
+    pub(crate) fn push_record<S: AsRef<str>>(&mut self, name: Option<&str>, text: Option<&str>, labels: impl IntoIterator<Item = (S, Option<f64>)>) -> Result<(), String> {
         let first = self.numbers.len();
         self.records.push(first as u32);
+        text.filter(|_| self.table == Table::Labels).into_iter().for_each(|text| self.texts.push(text));
         if matches!(self.table, Table::Labels | Table::Scores) {
-            labels.into_iter().try_for_each(|(label, score)| self.push_unnamed(label.as_ref(), score))?;
+            labels.into_iter().try_for_each(|(label, score)| self.push_row(name, label.as_ref(), score))?;
         }
-        if self.numbers.len() == first { self.push_unnamed("", None) } else { Ok(()) }
+        let text = text.filter(|_| self.table == Table::Texts).unwrap_or("");
+        if self.numbers.len() == first { self.push_row(name, text, None) } else { Ok(()) }
     }
 
-    fn push_unnamed(&mut self, label: &str, score: Option<f64>) -> Result<(), String> {
-        let score = self.checked(score)?;
-        self.numbers.push(score);
-        self.push_name(1, label)
-    }
-
-    /// Names the records by their numbers, which start at `first`.
-    pub(crate) fn number_records(&mut self, first: usize) {
+    /// If the records have no names, gives them their numbers from `first`. Returns how many it named.
+    pub(crate) fn number_records(&mut self, first: usize) -> usize {
+        if !self.columns[0].is_empty() {
+            return 0;
+        }
         let (mut digits, ends) =
             (itoa::Buffer::new(), self.records.iter().skip(1).copied().chain([self.numbers.len() as u32]));
         for ((&start, end), number) in self.records.iter().zip(ends).zip(first..) {
@@ -114,6 +112,7 @@ impl Batch {
                 self.columns[0].push(name);
             }
         }
+        self.records.len()
     }
 
     #[inline]
@@ -131,11 +130,16 @@ impl Batch {
 
     #[inline]
     pub(crate) fn push(&mut self, first: &str, second: &str, number: Option<f64>) -> Result<(), String> {
+        self.push_row(Some(first), second, number)
+    }
+
+    #[inline(always)]
+    fn push_row(&mut self, first: Option<&str>, second: &str, number: Option<f64>) -> Result<(), String> {
         let number = self.checked(number)?;
         if self.table == Table::Graph && number == 0.0 {
             return Ok(());
         }
-        self.push_name(0, first)?;
+        first.map_or(Ok(()), |first| self.push_name(0, first))?;
         if self.table == Table::Texts {
             self.columns[1].push(second)
         } else {

@@ -41,11 +41,24 @@ impl Block {
     pub fn lines(&self) -> Result<impl Iterator<Item = (u64, &str)>, Fault> {
         Ok((self.line..).zip(self.text()?.lines()))
     }
+
+    pub fn for_each_line(&self, mut found: impl FnMut(&str) -> Result<(), String>) -> Result<(), Fault> {
+        self.lines()?.try_for_each(|(number, line)| found(line).map_err(Fault::at(number)))
+    }
+}
+
+/// Where a record ends.
+#[derive(Clone, Copy)]
+pub(crate) enum Ending {
+    Line,
+    /// At a line break outside quotes, in CSV with this separator.
+    Unquoted(u8),
+    After(&'static [u8]),
 }
 
 /// The blocks of a file, as UTF-8 if it has a byte order mark.
 pub(crate) struct Blocks<'a> {
-    place: &'a Place,
+    pub place: &'a Place,
     input: Box<dyn Read + Send>,
     /// Read but not yet handed out.
     pending: Vec<u8>,
@@ -53,8 +66,7 @@ pub(crate) struct Blocks<'a> {
     ended: bool,
     /// Whether lines end in a bare carriage return, as Excel's "CSV (Macintosh)" has them.
     returns: Option<bool>,
-    /// For CSV, the separator: a line break within quotes then ends no record.
-    pub separator: Option<u8>,
+    pub ending: Ending,
     /// Whether to drop empty lines from the end of the file, once it has had this many lines.
     pub trim_after: Option<u64>,
 }
@@ -69,7 +81,7 @@ impl<'a> Blocks<'a> {
             line: 1,
             ended: false,
             returns: None,
-            separator: None,
+            ending: Ending::Line,
             trim_after: None,
         })
     }
@@ -129,9 +141,10 @@ impl<'a> Blocks<'a> {
             if !self.ended {
                 self.read_more()?;
             }
-            let (end, open_quote) = match self.separator {
-                Some(separator) => end_of_records(&self.pending, separator),
-                None => (memchr::memrchr(b'\n', &self.pending), None),
+            let (end, open_quote) = match self.ending {
+                Ending::Line => (memchr::memrchr(b'\n', &self.pending), None),
+                Ending::Unquoted(separator) => end_of_records(&self.pending, separator),
+                Ending::After(mark) => (memchr::memmem::rfind(&self.pending, mark).map(|at| at + mark.len() - 1), None),
             };
             match (self.ended, end, open_quote) {
                 (true, _, Some(quote)) => {

@@ -33,6 +33,18 @@ impl Collected {
         self.text_items.extend_from_slice(items);
     }
 
+    /// Adds the texts that came in one file with the labels.
+    pub fn add_carried_texts(&mut self, batch: &Batch, items: &[u32]) {
+        for (record, &row) in batch.records.iter().enumerate().take(batch.texts.len()).filter(|&(record, _)| !batch.texts.get(record).is_empty()) {
+            self.texts.push(batch.texts.get(record));
+            self.text_items.push(items[row as usize]);
+        }
+    }
+
+    pub fn has_texts(&self) -> bool {
+        !self.text_items.is_empty()
+    }
+
     /// The texts. An item with several rows gets them all, one after the other.
     pub fn take_texts(&mut self) -> Texts {
         let (mut texts, items) = (std::mem::take(&mut self.texts), std::mem::take(&mut self.text_items));

@@ -15,8 +15,10 @@ pub struct Loader<'a> {
     labels: NameTable,
     /// The first file that named its items by number, and how many it had.
     numbered: Option<(String, usize)>,
-    /// The inputs that came in one file with the labels.
-    carried: Option<(Place, Collected)>,
+    /// The first file of labels, and whether it names its items by number.
+    first: Option<(Place, bool)>,
+    /// The inputs that came in one file with labels.
+    carried: Collected,
 }
 
 /// A table with labels in it, which waits for the label set to be complete.
@@ -106,7 +108,7 @@ impl<'a> Loader<'a> {
             items: NameTable::default(),
             labels: NameTable::default(),
             numbered: None,
-            carried: None,
+            first: None, carried: Collected::default(),
         }
     }
 
@@ -128,7 +130,7 @@ impl<'a> Loader<'a> {
         (place, table): (&Place, Table),
         examples: usize,
         mut others: Option<&mut NameTable>,
-        mut sink: impl FnMut(&Batch, &[u32], &[u32]) + Send,
+        mut sink: impl FnMut(&Batch, &[u32], &[u32]) -> Result<()> + Send,
     ) -> Result<()> {
         let mut overlap = Overlap { known: examples, shared: false, first: None };
         let numbered = self.reader.read(place, table, |batch| {
@@ -141,8 +143,7 @@ impl<'a> Loader<'a> {
                 (_, None) => [intern(&mut self.items, &batch, 0, place)?, Vec::new()],
             };
             overlap.see(&items);
-            sink(&batch, &items, &others);
-            Ok(())
+            sink(&batch, &items, &others)
         })?;
         if let Some(rows) = numbered {
             self.check_numbered(place, rows, examples)?;
@@ -178,21 +179,21 @@ impl<'a> Loader<'a> {
     /// Reads labels or scores. See [`graph`](Self::graph) for `examples`.
     pub fn pairs(&mut self, place: &Place, table: Table, examples: usize) -> Result<Pairs> {
         let (mut builder, mut labels) = (MatrixBuilder::default(), std::mem::take(&mut self.labels));
-        let (mut carried, is_first) = (Collected::default(), self.items() == 0 && self.carried.is_none());
+        let (mut carried, is_first) = (std::mem::take(&mut self.carried), self.first.is_none());
         self.read((place, table), examples, Some(&mut labels), |batch, items, labels| {
             if is_first {
                 carried.add_features(batch, items);
             }
+            carried.add_carried_texts(batch, items);
             for (row, &item) in
                 items.iter().enumerate().filter(|&(row, _)| !batch.columns[1].get(row).is_empty())
             {
                 builder.push(item, Entry::new(labels[row], batch.numbers[row]));
             }
+            Ok(())
         })?;
-        self.labels = labels;
-        if is_first {
-            self.carried = Some((place.clone(), carried));
-        }
+        (self.labels, self.carried) = (labels, carried);
+        self.first.get_or_insert_with(|| (place.clone(), self.numbered.is_some()));
         Ok(Pairs { builder, table, height: self.items() })
     }
 
@@ -246,44 +247,46 @@ impl<'a> Loader<'a> {
     /// Reads a list of items, and returns their rows in its order, each once.
     pub fn list(&mut self, place: &Place) -> Result<Vec<u32>> {
         let mut rows = Vec::new();
-        self.read((place, Table::Items), 0, None, |_, items, _| rows.extend_from_slice(items))?;
+        self.read((place, Table::Items), 0, None, |_, items, _| { rows.extend_from_slice(items); Ok(()) })?;
         let mut seen = vec![false; self.items()];
         rows.retain(|&row| !std::mem::replace(&mut seen[row as usize], true));
         Ok(rows)
     }
 
-    /// The input that came with the labels, if `has` finds one. It collides with another at `place`.
-    fn carried(
-        &mut self,
-        place: Option<&Place>,
-        has: fn(&Collected) -> bool,
-    ) -> Result<Option<&mut Collected>> {
-        match (self.carried.as_mut().filter(|(_, carried)| has(carried)), place) {
-            (Some((labels, _)), Some(place)) if place.path != labels.path => Err(Error::Call(format!(
-                "{labels} already holds that input, and the row numbers of {place} would collide with its own; run `train` on the first, then `predict` on the second"
-            ))),
-            (carried, _) => Ok(carried.map(|(_, carried)| carried)),
-        }
+    /// `place`, unless it is the file of labels, whose inputs have been read.
+    fn unread<'p>(&self, place: Option<&'p Place>) -> Option<&'p Place> {
+        place.filter(|place| self.first.as_ref().is_none_or(|(labels, _)| labels.path != place.path))
+    }
+
+    fn collision(&self, place: &Place) -> Error {
+        let labels = self.first.as_ref().map_or(String::new(), |(labels, _)| labels.to_string());
+        Error::Call(format!(
+            "{labels} already holds that input, and the items of {place} would collide with its row numbers; run `train` on the first, then `predict` on the second"
+        ))
     }
 
     /// Reads features, or takes those that came with the labels. See [`graph`](Self::graph) for `examples`.
     pub fn features(&mut self, place: Option<&Place>, examples: usize) -> Result<Option<Matrix>> {
-        if let Some(carried) = self.carried(place, Collected::has_features)? {
-            return Ok(Some(carried.take_features()));
+        if self.carried.has_features() {
+            return self.unread(place).map_or(Ok(()), |place| Err(self.collision(place))).map(|()| Some(self.carried.take_features()));
         }
         let (Some(place), mut collected) = (place, Collected::default()) else { return Ok(None) };
         self.read((place, Table::Features), examples, None, |batch, items, _| {
-            collected.add_features(batch, items)
+            collected.add_features(batch, items);
+            Ok(())
         })?;
         Ok(Some(collected.take_features()))
     }
 
-    /// Reads texts. See [`graph`](Self::graph) for `examples`.
+    /// Reads texts, beside any that came with the labels. See [`graph`](Self::graph) for `examples`.
     pub fn texts(&mut self, place: Option<&Place>, examples: usize) -> Result<Option<Texts>> {
-        let (Some(place), mut collected) = (place, Collected::default()) else { return Ok(None) };
+        let (carries, mut collected) = (self.carried.has_texts(), std::mem::take(&mut self.carried));
+        let Some(place) = (if carries { self.unread(place) } else { place }) else { return Ok(carries.then(|| collected.take_texts())) };
+        let mut collision = self.first.as_ref().filter(|(_, is_numbered)| carries && *is_numbered).map(|_| self.collision(place));
         collected.expect_texts(place);
-        self.read((place, Table::Texts), examples, None, |batch, items, _| {
-            collected.add_texts(batch, items)
+        self.read((place, Table::Texts), if carries { 0 } else { examples }, None, |batch, items, _| {
+            collected.add_texts(batch, items);
+            collision.take_if(|_| items.iter().any(|&item| (item as usize) < examples)).map_or(Ok(()), Err)
         })?;
         Ok(Some(collected.take_texts()))
     }
@@ -295,6 +298,7 @@ impl<'a> Loader<'a> {
             for ((&item, &query), &weight) in items.iter().zip(queries).zip(&batch.numbers) {
                 builder.push(item, Entry::new(query, weight));
             }
+            Ok(())
         })?;
         let edges = builder.finish((self.items(), queries.list().len()), sum_repeats);
         Ok(Graph { queries: queries.into(), edges })

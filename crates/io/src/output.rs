@@ -42,6 +42,8 @@ pub fn make_folder(path: &Path) -> Result<()> {
 
 enum Target {
     Standard(io::Stdout),
+    /// What was written went to the calling program.
+    Nowhere(io::Sink),
     /// A pipe or a device, which cannot be replaced.
     Direct(File),
     /// A temporary file, and the path that it will take.
@@ -94,6 +96,10 @@ impl Output {
         Ok(Self { path: path.into(), target: Target::Replacing(file, temporary, real) })
     }
 
+    pub(crate) fn nowhere() -> Self {
+        Self { path: PathBuf::new(), target: Target::Nowhere(io::sink()) }
+    }
+
     /// The path, for messages.
     pub fn path(&self) -> &Path {
         &self.path
@@ -130,6 +136,7 @@ impl Output {
     fn sink(&mut self) -> &mut dyn Write {
         match &mut self.target {
             Target::Standard(out) => out,
+            Target::Nowhere(out) => out,
             Target::Direct(file) | Target::Replacing(file, ..) => file,
         }
     }

@@ -1,6 +1,9 @@
 //! A file as the user names it: its path, its format and its compression.
 
 use crate::error::{Error, Fault, Result};
+use crate::memory::Memory;
+use crate::streams::Streams;
+use std::sync::Arc;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -24,6 +27,18 @@ pub enum Format {
     Sparse,
     /// A SciPy sparse matrix.
     Npz,
+    /// A Parquet file, or a folder of them.
+    Parquet,
+    /// fastText's `__label__` lines.
+    FastText,
+    /// Omikuji's predictions.
+    Omikuji,
+    /// Annif's TSV, which has no header.
+    AnnifTsv,
+    /// Annif's CSV.
+    AnnifCsv,
+    /// Annif's JSON Lines.
+    AnnifJsonl,
 }
 
 /// The names of formats, as prefixes and as extensions.
@@ -39,6 +54,10 @@ const FORMATS: &[(&str, Format)] = &[
     ("svm", Format::Xmc),
     ("sparse", Format::Sparse),
     ("npz", Format::Npz),
+("parquet", Format::Parquet),
+("fasttext", Format::FastText),
+("omikuji", Format::Omikuji),
+("annif", Format::AnnifTsv),
 ];
 
 /// How a file is compressed.
@@ -53,7 +72,7 @@ pub enum Compression {
 }
 
 /// A table's file: `PATH`, `FORMAT:PATH`, or `-` for standard input or output.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Place {
     /// The path.
     pub path: PathBuf,
@@ -61,6 +80,8 @@ pub struct Place {
     pub format: Format,
     /// The compression, if any.
     pub compression: Option<Compression>,
+    /// What it holds, if it is no file.
+    pub memory: Option<Arc<Memory>>,
 }
 
 fn extension(path: &Path) -> Option<String> {
@@ -86,15 +107,17 @@ impl FromStr for Place {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        if let Some((format, path)) =
-            text.split_once(':').and_then(|(name, path)| Some((format_named(name)?, path)))
-        {
-            return Ok(Self::new(path, format));
-        }
-        let path = Path::new(text);
+        let prefixed = text.split_once(':').and_then(|(name, path)| Some((format_named(name)?, path)));
+        let path = Path::new(prefixed.map_or(text, |(_, path)| path));
         let bare = if Compression::of(path).is_some() { path.with_extension("") } else { path.into() };
-        let format = extension(&bare)
-            .map_or(Some(if text == "-" { Format::Tsv } else { Format::Txt }), |name| format_named(&name))
+        let by_name = extension(&bare).map_or(Some(if text == "-" { Format::Tsv } else { Format::Txt }), |name| format_named(&name));
+        let format = match (prefixed.map(|(format, _)| format), by_name) {
+            (Some(Format::AnnifTsv), Some(Format::Csv)) => Some(Format::AnnifCsv),
+            (Some(Format::AnnifTsv), Some(Format::Jsonl)) => Some(Format::AnnifJsonl),
+            (None, None | Some(Format::Txt)) if path.is_dir() => Some(Format::Parquet),
+            (named, by_name) => named.or(by_name),
+        };
+        let format = format
             .ok_or_else(|| {
                 let known: Vec<_> = FORMATS.iter().map(|(name, _)| *name).collect();
                 Error::Call(format!(
@@ -116,7 +139,7 @@ impl Place {
     /// The file at `path` in this format. Its name tells its compression.
     pub fn new(path: impl Into<PathBuf>, format: Format) -> Self {
         let path = path.into();
-        Self { compression: Compression::of(&path), path, format }
+        Self { compression: Compression::of(&path), path, format, memory: None }
     }
 
     /// Whether it is standard input or output.
@@ -126,7 +149,7 @@ impl Place {
 
     /// Whether, as labels, it may hold the items' inputs too.
     pub fn may_hold_inputs(&self) -> bool {
-        matches!(self.format, Format::Txt | Format::Xmc)
+        !matches!(self.format, Format::Tsv | Format::Csv | Format::Jsonl | Format::Parquet | Format::Sparse | Format::Npz)
     }
 
     /// The size of the file on disk, if it has one.
@@ -145,7 +168,7 @@ impl Place {
         let raw = BufReader::with_capacity(1 << 17, raw);
         Ok(match compression {
             Compression::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
-            Compression::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(raw)),
+            Compression::Bzip2 => Box::new(Streams::new(Box::new(raw))),
             Compression::Zstd => {
                 Box::new(zstd::Decoder::with_buffer(raw).map_err(|cause| self.unreadable(cause))?)
             }

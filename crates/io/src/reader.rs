@@ -1,10 +1,11 @@
 //! The one way that tables are read.
 
 use crate::batch::Batch;
-use crate::blocks::{Block, Blocks};
+use crate::blocks::{Block, Blocks, Ending};
 use crate::error::{Error, Fault, Result};
 use crate::formats::delimited::Header;
-use crate::formats::{jsonl, npz, xmc};
+use crate::formats::{annif, arrow, fasttext, jsonl, npz, omikuji, parquet, xmc};
+use crate::memory::Memory;
 use crate::place::{Format, Place};
 use crate::table::{ColumnChoice, Table, Wanted};
 use labelprune_core::Watch;
@@ -19,6 +20,21 @@ pub struct Reader<'a> {
     pub watch: &'a dyn Watch,
 }
 
+/// The format of a text file, where its name leaves that open.
+fn settle(blocks: &mut Blocks, table: Table) -> Result<Format> {
+    Ok(match (blocks.place.format, table) {
+        (Format::Txt, Table::Features) | (Format::Omikuji, Table::Labels | Table::Features) => Format::Xmc,
+        (Format::Tsv, Table::Features) if blocks.place.is_standard() => Format::Xmc,
+        (Format::Txt, Table::Labels | Table::Scores) if xmc::starts_with_numbers(blocks.peek()?) => Format::Xmc,
+        (Format::Txt, Table::Labels | Table::Scores | Table::Texts) if blocks.peek()?.trim_ascii_start().starts_with(fasttext::PREFIX.as_bytes()) => Format::FastText,
+        (format, _) => format,
+    })
+}
+
+fn misfit<T>(place: &Place, table: Table) -> Result<T> {
+    Err(Error::Call(format!("{place} is in a format that cannot hold {}; see docs/formats.md", table.name())))
+}
+
 impl Reader<'_> {
     /// Hands the rows of a table to `sink`, in the file's order. If the file names no items, they
     /// are named by their numbers from 0, and their count is returned.
@@ -28,69 +44,73 @@ impl Reader<'_> {
         table: Table,
         mut sink: impl FnMut(Batch) -> Result<()> + Send,
     ) -> Result<Option<usize>> {
-        self.watch
-            .begin(&format!("reading {place}"), if place.compression.is_some() { 0 } else { place.size() });
-        let mut records = 0;
+        let is_measured = place.compression.is_none() && place.format != Format::Parquet;
+        self.watch.begin(&format!("reading {place}"), if is_measured { place.size() } else { 0 });
+        let mut numbered = 0;
         let sink = |mut batch: Batch| {
-            batch.number_records(records);
-            records += batch.records.len();
+            numbered += batch.number_records(numbered);
             sink(batch)
         };
-        let misfit = || {
-            Err(Error::Call(format!(
-                "{place} is in a format that cannot hold {}; see docs/formats.md",
-                table.name()
-            )))
-        };
-        let numeric = matches!(table, Table::Labels | Table::Scores | Table::Features);
-        if place.format == Format::Npz {
-            return if numeric { npz::read(place, table, sink).map(Some) } else { misfit() };
-        }
-
-        let (wanted, mut blocks) = (Wanted::new(table, self.columns), Blocks::open(place)?);
-        let format = match place.format {
-            Format::Txt | Format::Tsv
-                if table == Table::Features && (place.is_standard() || place.format == Format::Txt) =>
-            {
-                Format::Xmc
+        let (wanted, is_numeric) = (Wanted::new(table, self.columns), matches!(table, Table::Labels | Table::Scores | Table::Features));
+        match (place.memory.as_deref(), place.format) {
+            (Some(Memory::Matrix(matrix)), _) if is_numeric => return npz::records(matrix, place, table, sink).map(Some),
+            (None, Format::Npz) if is_numeric => return npz::read(place, table, sink).map(Some),
+            (Some(Memory::Table(schema, batches)), _) if table != Table::Features => {
+                let places = arrow::find(schema, wanted).map_err(|problem| place.problem(problem))?;
+                arrow::read(arrow::slices(batches).map(Ok), (place, places, table), self.watch, sink)?
             }
-            Format::Txt if numeric && xmc::starts_with_numbers(blocks.peek()?) => Format::Xmc,
-            format => format,
-        };
-        match format {
-            Format::Xmc | Format::Sparse if numeric => {
-                let layout = xmc::Layout::find(&mut blocks, table, format == Format::Sparse)?;
-                self.parse(place, table, blocks, |block, batch| layout.parse(block, batch), sink)?;
-                layout.check_count(records).map_err(|problem| place.problem(problem))?;
-                return Ok(Some(records));
-            }
-            _ if table == Table::Features => return misfit(),
-            Format::Jsonl => {
-                self.parse(place, table, blocks, |block, batch| jsonl::parse(block, wanted, batch), sink)?
-            }
-            Format::Tsv | Format::Txt | Format::Csv => {
-                let quoted = format == Format::Csv;
-                if let Some(header) =
-                    Header::find(blocks.peek()?, wanted, quoted).map_err(|fault| place.fault(fault))?
-                {
-                    blocks.discard(header.length);
-                    blocks.separator = header.quoted.then_some(header.separator);
-                    self.parse(place, table, blocks, |block, batch| header.parse(block, batch), sink)?;
+            (None, Format::Parquet) if table != Table::Features => parquet::read(place, wanted, self.watch, sink)?,
+            (Some(_), _) | (_, Format::Npz | Format::Parquet) => return misfit(place, table),
+            (None, _) => {
+                let promised = self.read_text(Blocks::open(place)?, wanted, sink)?;
+                if let Some(rows) = promised.filter(|&rows| rows != numbered as u64) {
+                    return Err(place.problem(format!("its header promises {rows} rows but it has {numbered}; is it cut off? If not, correct the header")));
                 }
             }
-            _ => return misfit(),
         }
-        Ok(None)
+        let is_positional = matches!(place.format, Format::Xmc | Format::Sparse | Format::FastText | Format::Omikuji);
+        Ok((numbered > 0 || is_positional).then_some(numbered))
     }
 
-    fn parse(
-        &self,
-        place: &Place,
-        table: Table,
-        blocks: Blocks,
-        parse: impl Fn(&Block, &mut Batch) -> Result<(), Fault> + Sync,
-        sink: impl FnMut(Batch) -> Result<()> + Send,
-    ) -> Result<()> {
+    /// Returns the number of rows that the file's header promises, if any.
+    fn read_text(&self, mut blocks: Blocks, wanted: Wanted, sink: impl FnMut(Batch) -> Result<()> + Send) -> Result<Option<u64>> {
+        use Table::{Features, Items, Labels, Names, Scores, Texts};
+        type Parse<'a> = Box<dyn Fn(&Block, &mut Batch) -> Result<(), Fault> + Sync + 'a>;
+        fn by_line<'a>(push: impl Fn(&str, &mut Batch) -> Result<(), String> + Sync + 'a) -> Parse<'a> {
+            Box::new(move |block, batch| block.for_each_line(|line| push(line, batch)))
+        }
+
+        let (place, table, mut promised) = (blocks.place, wanted.table, None);
+        // An empty last line of predictions is an item that got none; elsewhere it is nothing.
+        blocks.trim_after = (table != Scores).then_some(0);
+        let parse: Parse = match (settle(&mut blocks, table)?, table) {
+            (format @ (Format::Xmc | Format::Sparse), Labels | Scores | Features) => {
+                let layout = xmc::Layout::find(&mut blocks, table, format == Format::Sparse)?;
+                promised = layout.rows;
+                Box::new(move |block, batch| layout.parse(block, batch))
+            }
+            (_, Features) => return misfit(place, table),
+            (Format::Jsonl, _) => Box::new(|block, batch| jsonl::parse(block, wanted, batch)),
+            (format @ (Format::Tsv | Format::Txt | Format::Csv), _) => {
+                let header = Header::find(blocks.peek()?, wanted, format == Format::Csv);
+                let Some(header) = header.map_err(|fault| place.fault(fault))? else { return Ok(None) };
+                blocks.discard(header.length);
+                blocks.ending = if header.quoted { Ending::Unquoted(header.separator) } else { Ending::Line };
+                Box::new(move |block, batch| header.parse(block, batch))
+            }
+            (Format::FastText, Labels | Scores | Texts) => by_line(|line, batch| fasttext::push(line, table, batch)),
+            (Format::Omikuji, Scores) => by_line(omikuji::push),
+            (Format::AnnifTsv, Labels | Texts | Items | Names) => by_line(|line, batch| annif::push_tsv(line, table, batch)),
+            (Format::AnnifCsv, Labels | Texts | Items | Names) => {
+                let columns = annif::Columns::find(&mut blocks, table)?;
+                Box::new(move |block, batch| columns.parse(block, table, batch))
+            }
+            (Format::AnnifJsonl, Labels | Texts | Items | Scores) => {
+                let has_ids = annif::has_ids(blocks.peek()?);
+                by_line(move |line, batch| annif::push_json(line, table, has_ids, batch))
+            }
+            _ => return misfit(place, table),
+        };
         let work = |block: Block| {
             self.watch.advance(block.bytes.len() as u64)?;
             let mut batch = Batch::new(table);
@@ -98,7 +118,7 @@ impl Reader<'_> {
             parse(&block, &mut batch).map_err(|fault| place.fault(fault))?;
             Ok(batch)
         };
-        pipeline(blocks, work, sink)
+        pipeline(blocks, work, sink).map(|()| promised)
     }
 
     /// The labels of a list, or those that a verdicts table prunes.

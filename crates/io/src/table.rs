@@ -139,16 +139,18 @@ impl<'a> Wanted<'a> {
     }
 
     /// The places of the columns among `header`, if all that are needed are there.
-    pub fn find(self, header: &[impl AsRef<str>], lists: bool) -> Result<Option<Places>, String> {
+    pub fn find(self, header: &[impl AsRef<str>], may_be_list: impl Fn(usize) -> bool) -> Result<Option<Places>, String> {
         let (_, columns, required) = self.table.shape();
         let (mut places, mut rivals) = ([None; 3], None);
         for (index, column) in columns.iter().enumerate().take(self.chosen.map_or(3, <[_]>::len)) {
-            let others = if lists && *column == LABEL { LABEL_LISTS } else { &[] };
-            let answers = |name: &str| match self.chosen {
-                Some(chosen) => chosen[index] == name.to_lowercase(),
-                None => column.iter().chain(others).any(|known| known.eq_ignore_ascii_case(name)),
+            let answers = |&place: &usize| {
+                let (name, others) = (header[place].as_ref().trim(), if *column == LABEL && may_be_list(place) { LABEL_LISTS } else { &[] });
+                match self.chosen {
+                    Some(chosen) => chosen[index] == name.to_lowercase(),
+                    None => column.iter().chain(others).any(|known| known.eq_ignore_ascii_case(name)),
+                }
             };
-            let mut found = (0..header.len()).filter(|&place| answers(header[place].as_ref().trim()));
+            let mut found = (0..header.len()).filter(answers);
             places[index] = found.next();
             rivals = rivals.or(places[index].zip(found.next()).map(|both| (column[0], both)));
         }

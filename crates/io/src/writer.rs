@@ -1,9 +1,32 @@
 //! Writes tables. Rows are encoded apart from the file, so that many threads can do it.
 
 use crate::error::{Error, Result};
-use crate::{Compression, Format, Output, Place};
+use crate::formats::arrow::{self, Builder};
+use crate::{Compression, Format, Memory, Output, Place};
+use arrow_array::RecordBatch;
+use parquet::arrow::ArrowWriter;
+use parquet::file::properties::WriterProperties;
+use std::sync::Arc;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+/// A column's name, by the kind of its cells.
+#[derive(Clone, Copy)]
+pub enum Column {
+    /// It holds [`Cell::Text`].
+    Text(&'static str),
+    /// It holds [`Cell::Count`].
+    Count(&'static str),
+    /// It holds [`Cell::Number`].
+    Number(&'static str),
+}
+
+impl Column {
+    fn name(self) -> &'static str {
+        let (Self::Text(name) | Self::Count(name) | Self::Number(name)) = self;
+        name
+    }
+}
 
 /// One value of a row.
 #[derive(Clone, Copy)]
@@ -21,38 +44,44 @@ pub enum Cell<'a> {
 /// The format and columns of a table being written.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    format: Format,
-    columns: &'static [&'static str],
+    pub(crate) format: Format,
+    pub(crate) columns: &'static [Column],
 }
 
 /// Encoded rows.
 pub struct Encoded {
     layout: Layout,
     bytes: Vec<u8>,
+    /// For Parquet, in place of the bytes.
+    columns: Vec<Builder>,
 }
 
 impl Layout {
     /// No rows yet.
     pub fn rows(self) -> Encoded {
-        Encoded { layout: self, bytes: Vec::new() }
+        let columns = self.columns.iter().filter(|_| self.format == Format::Parquet).map(Builder::new).collect();
+Encoded { layout: self, bytes: Vec::new(), columns }
     }
 }
 
 impl Encoded {
     /// Makes room for about this many more rows.
     pub fn reserve(&mut self, rows: usize) {
-        self.bytes.reserve(rows * 64);
+        self.bytes.reserve(if self.columns.is_empty() { rows * 64 } else { 0 });
     }
 
     /// Adds a row. In TSV a text must hold no tab or line break.
     #[inline(always)]
     pub fn push(&mut self, cells: &[Cell]) {
         let (format, out) = (self.layout.format, &mut self.bytes);
+        if format == Format::Parquet {
+ return self.columns.iter_mut().zip(cells).for_each(|(column, &cell)| column.push(cell));
+}
         for (index, cell) in cells.iter().enumerate() {
             match format {
                 Format::Jsonl => {
                     out.extend_from_slice(if index == 0 { b"{\"" } else { b",\"" });
-                    out.extend_from_slice(self.layout.columns[index].as_bytes());
+                    out.extend_from_slice(self.layout.columns[index].name().as_bytes());
                     out.extend_from_slice(b"\":");
                 }
                 _ if index == 0 => {}
@@ -80,6 +109,10 @@ impl Encoded {
         }
         out.push(b'\n');
     }
+
+    fn records(mut self) -> io::Result<RecordBatch> {
+        RecordBatch::try_new(arrow::schema(self.layout.columns), self.columns.iter_mut().map(Builder::finish).collect()).map_err(io::Error::other)
+    }
 }
 
 enum Stream {
@@ -87,6 +120,8 @@ enum Stream {
     Gzip(flate2::write::GzEncoder<Output>),
     Zstd(zstd::Encoder<'static, Output>),
     Bzip2(bzip2::write::BzEncoder<Output>),
+ Parquet(Box<ArrowWriter<Output>>),
+ Memory(Arc<Memory>),
 }
 
 /// A table being written.
@@ -103,15 +138,22 @@ fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
 
 impl TableWriter {
     /// Begins a table; see [`Output::create`]. Nothing is written before the first rows.
-    pub fn create(place: &Place, columns: &'static [&'static str], inputs: &[&Path]) -> Result<Self> {
-        if !matches!(place.format, Format::Tsv | Format::Txt | Format::Csv | Format::Jsonl) {
-            return Err(Error::Call(format!(
-                "{place} is in a format that is only read; write .tsv, .csv or .jsonl"
-            )));
+    pub fn create(place: &Place, columns: &'static [Column], inputs: &[&Path]) -> Result<Self> {
+        let layout = Layout { format: place.format, columns };
+        if let Some(memory) = &place.memory {
+            return Ok(Self { layout, path: place.path.clone(), stream: Stream::Memory(memory.clone()), header_due: false });
+        }
+        if !matches!((place.format, place.compression), (Format::Tsv | Format::Txt | Format::Csv | Format::Jsonl, _) | (Format::Parquet, None)) {
+            return Err(Error::Call(format!("{place} is in a format that is only read; write .tsv, .csv, .jsonl or .parquet")));
         }
         let output = Output::create(&place.path, inputs)?;
         let path = output.path().to_path_buf();
         let stream = match place.compression {
+            None if place.format == Format::Parquet => {
+                let properties = WriterProperties::builder().set_compression(parquet::basic::Compression::SNAPPY).build();
+                let writer = ArrowWriter::try_new(output, arrow::schema(columns), Some(properties));
+                Stream::Parquet(writer.map_err(io::Error::from).map_err(failed(&path))?.into())
+            }
             None => Stream::Plain(output),
             Some(Compression::Gzip) => {
                 Stream::Gzip(flate2::write::GzEncoder::new(output, flate2::Compression::new(2)))
@@ -121,12 +163,7 @@ impl TableWriter {
                 Stream::Bzip2(bzip2::write::BzEncoder::new(output, Default::default()))
             }
         };
-        Ok(Self {
-            layout: Layout { format: place.format, columns },
-            path,
-            stream,
-            header_due: place.format != Format::Jsonl,
-        })
+        Ok(Self { layout, path, stream, header_due: !matches!(place.format, Format::Jsonl | Format::Parquet) })
     }
 
     /// What encodes rows for it.
@@ -138,16 +175,18 @@ impl TableWriter {
     pub fn write(&mut self, rows: Encoded) -> Result<()> {
         if std::mem::take(&mut self.header_due) {
             let mut header = self.layout.rows();
-            header.push(&self.layout.columns.iter().map(|name| Cell::Text(name)).collect::<Vec<_>>());
+            header.push(&self.layout.columns.iter().map(|column| Cell::Text(column.name())).collect::<Vec<_>>());
             self.write(header)?;
         }
-        let out: &mut dyn Write = match &mut self.stream {
-            Stream::Plain(out) => out,
-            Stream::Gzip(out) => out,
-            Stream::Zstd(out) => out,
-            Stream::Bzip2(out) => out,
-        };
-        out.write_all(&rows.bytes).map_err(failed(&self.path))
+        match &mut self.stream {
+            Stream::Plain(out) => out.write_all(&rows.bytes),
+            Stream::Gzip(out) => out.write_all(&rows.bytes),
+            Stream::Zstd(out) => out.write_all(&rows.bytes),
+            Stream::Bzip2(out) => out.write_all(&rows.bytes),
+            Stream::Parquet(out) => rows.records().and_then(|records| Ok(out.write(&records)?)),
+            Stream::Memory(memory) => rows.records().map(|records| memory.push(records)),
+        }
+        .map_err(failed(&self.path))
     }
 
     /// Ends the table, and returns its file for [`Output::commit`].
@@ -158,6 +197,8 @@ impl TableWriter {
             Stream::Gzip(out) => out.finish(),
             Stream::Zstd(out) => out.finish(),
             Stream::Bzip2(out) => out.finish(),
+Stream::Parquet(out) => out.into_inner().map_err(io::Error::from),
+Stream::Memory(_) => Ok(Output::nowhere()),
         }
         .map_err(failed(&self.path))
     }

@@ -6,11 +6,18 @@
 use super::{half, other_side};
 use crate::metrics::{Counts, Curve, Trial};
 use rayon::prelude::*;
+use statrs::distribution::{Binomial, DiscreteCDF};
 use std::ops::Range;
 
 /// Whether the rule drops a label with these counts.
 pub fn prunes(counts: Counts, gamma: f64) -> bool {
     counts.harm(gamma) > 0.0
+}
+
+/// Whether the counts show, with 95% confidence, that a label's precision is below gamma. The bare
+/// rule is right on average, but a list that people will keep must not rest on one or two predictions.
+pub fn surely_prunes(counts: Counts, gamma: f64) -> bool {
+    counts.predicted() >= 5 && Binomial::new(gamma, counts.predicted().into()).is_ok_and(|law| law.cdf(counts.tp.into()) < 0.05)
 }
 
 /// The highest gamma at which each label stays, by its record on some items.

@@ -76,6 +76,11 @@ pub fn write(value: &impl Serialize, mut out: impl Write) -> Result<()> {
     Ok(out.write_all(&checksum.digest().to_le_bytes())?)
 }
 
+/// The checksum of a file's bytes.
+pub fn checksum(bytes: &[u8]) -> u64 {
+ xxh3_64(bytes)
+}
+
 /// Reads what [`write`] wrote. `file` must start at a multiple of 8 in memory.
 pub fn read<T: DeserializeOwned>(file: Bytes) -> Result<T> {
     let refuse = |why: &str| Err(Error::Model(why.into()));
@@ -96,7 +101,7 @@ pub fn read<T: DeserializeOwned>(file: Bytes) -> Result<T> {
         return refuse("the model is cut off; copy it again or train a new one");
     }
     let end = file.len() - 8;
-    if xxh3_64(&file[..end]) != number(end) || number(24) > (end - HEAD) as u64 {
+    if checksum(&file[..end]) != number(end) || number(24) > (end - HEAD) as u64 {
         return refuse("the model is damaged: its checksum does not match; copy it again or train a new one");
     }
     let description = &file[HEAD..HEAD + number(24) as usize];

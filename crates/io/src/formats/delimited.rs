@@ -23,7 +23,7 @@ pub(crate) struct Header {
     pub length: usize,
 }
 
-fn csv_reader(bytes: &[u8], separator: u8) -> csv::Reader<&[u8]> {
+pub(super) fn csv_records(bytes: &[u8], separator: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(bytes)
 }
 
@@ -31,7 +31,7 @@ fn split(line: &str, (separator, quoted): (u8, bool)) -> Vec<String> {
     if !quoted {
         return line.split('\t').map(String::from).collect();
     }
-    let record = csv_reader(line.as_bytes(), separator).records().next().and_then(Result::ok);
+    let record = csv_records(line.as_bytes(), separator).records().next().and_then(Result::ok);
     record.iter().flatten().map(String::from).collect()
 }
 
@@ -83,7 +83,7 @@ impl Header {
                     && names.len() == 1
                     && (!above.is_empty() || !line.trim().eq_ignore_ascii_case(table.column(0)));
                 if let Some(places) =
-                    wanted.find(&names, false).map_err(Fault::at(number))?.filter(|_| !in_a_list && titles())
+                    wanted.find(&names, |_| false).map_err(Fault::at(number))?.filter(|_| !in_a_list && titles())
                 {
                     let width = names.len();
                     return Ok(Some(header(dialect, places, names, width, length)));
@@ -165,22 +165,22 @@ impl Header {
     }
 
     fn parse_csv(&self, block: &Block, batch: &mut Batch) -> Result<(), Fault> {
-        let text = block.text()?;
-        batch.plain = text.is_ascii() && memchr::memchr2(b'"', b'\t', &block.bytes).is_none();
-        let (mut reader, mut record) = (csv_reader(&block.bytes, self.separator), csv::StringRecord::new());
-        // A record's position is where the one before it ended, ahead of any blank lines.
-        let fault = |record: &csv::StringRecord, problem| {
-            let rest =
-                text[record.position().map_or(0, |at| at.byte() as usize)..].trim_start_matches(['\r', '\n']);
-            Fault {
-                line: block.line + crate::blocks::count_lines(&block.bytes[..text.len() - rest.len()]),
-                problem,
-            }
-        };
-        while reader.read_record(&mut record).map_err(|error| fault(&record, error.to_string()))? {
-            self.push(&record.iter().collect::<Vec<_>>(), batch)
-                .map_err(|problem| fault(&record, problem))?;
-        }
-        Ok(())
+        batch.plain = block.bytes.is_ascii() && memchr::memchr2(b'"', b'\t', &block.bytes).is_none();
+        for_each_record(block, self.separator, |fields| self.push(fields, batch))
     }
+}
+
+/// Calls `found` with the fields of each CSV record.
+pub(super) fn for_each_record(block: &Block, separator: u8, mut found: impl FnMut(&[&str]) -> Result<(), String>) -> Result<(), Fault> {
+    let text = block.text()?;
+    let (mut reader, mut record) = (csv_records(&block.bytes, separator), csv::StringRecord::new());
+    // A record's position is where the one before it ended, ahead of any blank lines.
+    let fault = |record: &csv::StringRecord, problem| {
+        let rest = text[record.position().map_or(0, |at| at.byte() as usize)..].trim_start_matches(['\r', '\n']);
+        Fault { line: block.line + crate::blocks::count_lines(&block.bytes[..text.len() - rest.len()]), problem }
+    };
+    while reader.read_record(&mut record).map_err(|error| fault(&record, error.to_string()))? {
+        found(&record.iter().collect::<Vec<_>>()).map_err(|problem| fault(&record, problem))?;
+    }
+    Ok(())
 }

@@ -38,11 +38,11 @@ impl<'de> Visitor<'de> for &mut Object<'de> {
     }
 }
 
-fn text(value: &str) -> Result<Cow<'_, str>, String> {
+pub(super) fn text(value: &str) -> Result<Cow<'_, str>, String> {
     match value.as_bytes()[0] {
         b'"' => serde_json::from_str::<Text>(value).map(|text| text.0).map_err(|error| error.to_string()),
         b'n' => Ok("".into()),
-        b'[' | b'{' => Err(format!("expected text or a number but found {}", shown(value))),
+        b'[' | b'{' => Err(format!("expected text or a number but found {}; for Annif's files, write annif:PATH", shown(value))),
         // pandas writes a column of integers that has gaps as 12.0.
         _ => Ok(value.strip_suffix(".0").unwrap_or(value).into()),
     }
@@ -91,7 +91,7 @@ pub(crate) fn parse(block: &Block, wanted: Wanted, batch: &mut Batch) -> Result<
             ))
         })?;
         if object.keys != known_keys {
-            places = wanted.find(&object.keys, true).map_err(&fault)?;
+            places = wanted.find(&object.keys, |_| true).map_err(&fault)?;
             known_keys.clone_from(&object.keys);
         }
         let places = places.ok_or_else(|| fault(wanted.missing(line, false)))?;

@@ -5,3 +5,8 @@ pub(crate) mod jsonl;
 mod npy;
 pub(crate) mod npz;
 pub(crate) mod xmc;
+pub(crate) mod annif;
+pub(crate) mod arrow;
+pub(crate) mod fasttext;
+pub(crate) mod omikuji;
+pub(crate) mod parquet;

@@ -93,7 +93,7 @@ pub(crate) fn matrix(input: impl Read + Seek) -> Result<Matrix, String> {
         .map_err(|problem| format!("{problem}; save it with scipy.sparse.save_npz(path, matrix.tocsr())"))
 }
 
-/// Hands the matrix's rows to `sink` as records, and returns their number.
+/// Reads the [`records`] of a file.
 pub(crate) fn read(
     place: &Place,
     table: Table,
@@ -101,6 +101,11 @@ pub(crate) fn read(
 ) -> Result<usize> {
     let file = std::fs::File::open(&place.path).map_err(|cause| place.unreadable(cause))?;
     let matrix = matrix(BufReader::new(file)).map_err(|problem| place.problem(problem))?;
+    records(&matrix, place, table, sink)
+}
+
+/// Hands the rows of `matrix`, which is at `place`, to `sink` as records, and returns their number.
+pub(crate) fn records(matrix: &Matrix, place: &Place, table: Table, sink: impl FnMut(Batch) -> Result<()> + Send) -> Result<usize> {
     let records = |rows: std::ops::Range<usize>| {
         let (mut batch, mut row) = (Batch::new(table), Vec::new());
         batch.plain = true;

@@ -18,7 +18,7 @@ pub(crate) struct Layout {
     /// Whether the pairs are the table's own columns, rather than features after labels.
     pairs_only: bool,
     /// The number of rows that the header promises.
-    rows: Option<u64>,
+    pub rows: Option<u64>,
 }
 
 /// Whether a `.txt` file that starts so is in one of these formats.
@@ -52,10 +52,10 @@ fn pair(token: &str) -> Result<Entry, String> {
 pub(super) fn push_row(table: Table, row: &mut Vec<Entry>, batch: &mut Batch) -> Result<(), String> {
     if table == Table::Features {
         push_features(row, batch);
-        return batch.push_record::<&str>([]);
+        return batch.push_record::<&str>(None, None, []);
     }
     let given = row.iter().filter(|entry| table == Table::Scores || entry.value > 0.0);
-    batch.push_record(
+    batch.push_record(None, None,
         given.map(|entry| (entry.id.to_string(), (table == Table::Scores).then_some(entry.value.into()))),
     )
 }
@@ -85,15 +85,6 @@ impl Layout {
         Ok(Self { table, pairs_only, rows })
     }
 
-    pub fn check_count(&self, found: usize) -> Result<(), String> {
-        match self.rows {
-            Some(rows) if rows != found as u64 => Err(format!(
-                "its header promises {rows} rows but it has {found}; is it cut off? If not, correct the header"
-            )),
-            _ => Ok(()),
-        }
-    }
-
     fn push(&self, line: &str, row: &mut Vec<Entry>, batch: &mut Batch) -> Result<(), String> {
         let mut tokens = line.split_ascii_whitespace().peekable();
         let labels = tokens.next_if(|token| !self.pairs_only && !token.contains(':')).unwrap_or("");
@@ -107,14 +98,14 @@ impl Layout {
         push_features(row, batch);
         let id = |label: &str| label.parse::<i64>().map(|id| (id.to_string(), None));
         let ids: Result<Vec<_>, _> = labels.split(',').filter(|label| !label.is_empty()).map(id).collect();
-        batch.push_record(
+        batch.push_record(None, None,
             ids.map_err(|_| format!("expected label numbers joined by commas but found {}", shown(labels)))?,
         )
     }
 
     pub fn parse(&self, block: &Block, batch: &mut Batch) -> Result<(), Fault> {
         batch.plain = true;
-        let (mut row, mut lines) = (Vec::new(), block.lines()?.filter(|(_, line)| !line.starts_with('#')));
-        lines.try_for_each(|(number, line)| self.push(line, &mut row, batch).map_err(Fault::at(number)))
+        let mut row = Vec::new();
+        block.for_each_line(|line| if line.starts_with('#') { Ok(()) } else { self.push(line, &mut row, batch) })
     }
 }

@@ -1,0 +1,127 @@
+//! Annif's corpora and vocabularies as TSV, CSV or JSON Lines, and the output of `annif index`.
+//!
+//! A subject is named by its URI. A document is named by its `document_id`, or by its row if the
+//! file has none.
+
+use super::delimited::{csv_records, for_each_record};
+use crate::Table;
+use crate::batch::Batch;
+use crate::blocks::{Block, Blocks, Ending};
+use crate::error::{Fault, Result, shown};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use std::collections::BTreeMap;
+
+fn uris(cell: &str) -> impl Iterator<Item = (&str, Option<f64>)> {
+    cell.split_whitespace().map(|uri| (bare(uri), None))
+}
+
+fn bare(uri: &str) -> &str {
+    uri.trim().strip_prefix('<').and_then(|uri| uri.strip_suffix('>')).unwrap_or(uri)
+}
+
+pub(crate) fn push_tsv(line: &str, table: Table, batch: &mut Batch) -> Result<(), String> {
+    match (table, line.split_once('\t')) {
+        (Table::Names, _) if line.trim().is_empty() => Ok(()),
+        (Table::Names, Some((uri, rest))) => batch.push(bare(uri), rest.split('\t').next().unwrap_or(""), None),
+        (_, Some((text, subjects))) => batch.push_record(None, Some(text), uris(subjects)),
+        (Table::Texts | Table::Items, None) => batch.push_record(None, Some(line), uris("")),
+        _ if line.trim().is_empty() => batch.push_record(None, Some(""), uris("")),
+        _ => Err(format!("expected two fields with a tab between them but found {}", shown(line))),
+    }
+}
+
+/// The places of a CSV file's columns.
+pub(crate) struct Columns {
+    width: usize,
+    id: Option<usize>,
+    /// The text, or a vocabulary's label in each language.
+    texts: Vec<usize>,
+    uris: Option<usize>,
+}
+
+impl Columns {
+    pub fn find(blocks: &mut Blocks, table: Table) -> Result<Self> {
+        let (place, start) = (blocks.place, blocks.peek()?);
+        let first = start.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+        let names = csv_records(first, b',').records().next().and_then(Result::ok).unwrap_or_default();
+        let all = |wanted: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&index| wanted(&names[index].trim().to_lowercase())).collect::<Vec<_>>();
+        let find = |wanted: &str| all(&|name| name == wanted).first().copied();
+        let (texts, uris, expected) = match table {
+            Table::Names => (all(&|name| name.starts_with("label_")), find("uri"), "uri and label_xx"),
+            _ => (all(&|name| name == "text"), find("subject_uris"), "text and subject_uris"),
+        };
+        if !first.is_empty() && (texts.is_empty() || (uris.is_none() && matches!(table, Table::Names | Table::Labels))) {
+            let problem = format!("expected Annif's columns {expected} but found {}", shown(String::from_utf8_lossy(first).trim()));
+            return Err(place.fault(Fault { line: 1, problem }));
+        }
+        let length = first.len();
+        blocks.discard(length);
+        blocks.ending = Ending::Unquoted(b',');
+        Ok(Self { width: names.len(), id: find("document_id"), texts, uris })
+    }
+
+    pub fn parse(&self, block: &Block, table: Table, batch: &mut Batch) -> Result<(), Fault> {
+        for_each_record(block, b',', |fields| {
+            if fields.len() != self.width {
+                return Err(format!("expected {} fields but found {}; put quotes around a value that holds a comma", self.width, fields.len()));
+            }
+            let subjects = self.uris.map_or("", |place| fields[place]);
+            match table {
+                _ if self.id.is_some() && fields.iter().all(|field| field.is_empty()) => Ok(()),
+                Table::Names => self.texts.iter().filter(|&&place| !fields[place].is_empty()).try_for_each(|&place| batch.push(bare(subjects), fields[place], None)),
+                _ => batch.push_record(self.id.map(|place| fields[place]), Some(fields[self.texts[0]]), uris(subjects)),
+            }
+        })
+    }
+}
+
+#[derive(Deserialize)]
+struct Subject {
+    uri: Option<String>,
+    label: Option<String>,
+    score: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct Document<'a> {
+    #[serde(borrow)]
+    document_id: Option<&'a RawValue>,
+    text: Option<String>,
+    metadata: Option<BTreeMap<String, String>>,
+    subjects: Option<Vec<Subject>>,
+    results: Option<Vec<Subject>>,
+}
+
+/// Whether the JSON Lines that start so name their documents.
+pub(crate) fn has_ids(start: &[u8]) -> bool {
+    let first = serde_json::Deserializer::from_slice(start).into_iter::<Document>().next();
+    first.is_some_and(|first| first.is_ok_and(|first| first.document_id.is_some()))
+}
+
+pub(crate) fn push_json(line: &str, table: Table, has_ids: bool, batch: &mut Batch) -> Result<(), String> {
+    if line.trim().is_empty() {
+        return Ok(());
+    }
+    let document: Document = serde_json::from_str(line).map_err(|error| format!("{} is not one of Annif's records: {error}", shown(line)))?;
+    if document.document_id.is_some() != has_ids {
+        return Err("only some records have a document_id; give it to all or to none".into());
+    }
+    let subjects = match (table, document.subjects, document.results) {
+        (Table::Scores, _, results) => results.ok_or("the record has no results; give the output of `annif index`")?,
+        // Nobody has indexed it, so it is no example.
+        (Table::Labels, None, _) if has_ids => return Ok(()),
+        (_, subjects, _) => subjects.unwrap_or_default(),
+    };
+    let named = |subject: Subject| Some((bare(&subject.uri.or(subject.label)?).to_string(), subject.score));
+    let subjects: Option<Vec<_>> = subjects.into_iter().map(named).collect();
+    let metadata = || document.metadata.unwrap_or_default().into_values().collect::<Vec<_>>().join("\n");
+    let (id, text) = (document.document_id.map(|id| super::jsonl::text(id.get())).transpose()?, document.text.filter(|text| !text.is_empty()).unwrap_or_else(metadata));
+    batch.push_record(id.as_deref(), Some(&text), subjects.ok_or("a subject has neither uri nor label")?)
+}
+
+/// Whether an `exclude=` rule can hold a URI. Annif cuts the rule at `,`, `=` and `|` with no
+/// escaping, takes `*` for all subjects, and cannot read a bare `%` in a `.cfg` file.
+pub fn fits_exclude_rule(uri: &str) -> bool {
+    uri != "*" && !uri.contains(|c: char| ",=|%<>".contains(c) || c.is_whitespace() || c.is_control())
+}
