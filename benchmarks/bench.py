@@ -4,7 +4,9 @@ import argparse
 from pathlib import Path
 
 import suite_default
+import suite_files
 import suite_graph
+import suite_interfaces
 import suite_tree
 from harness import Bench, DataSet
 
@@ -20,6 +22,14 @@ SUITES = {
     "sources": suite_default.sources,
     "promises": suite_default.promises,
     "outside": suite_default.outside,
+    "commands": suite_files.commands,
+    "tag": suite_files.tag,
+    "formats": suite_files.formats,
+    "shapes": suite_files.shapes,
+    "dumps": suite_files.dumps,
+    "python": suite_interfaces.python,
+    "spark": suite_interfaces.spark,
+    "server": suite_interfaces.server,
 }
 
 

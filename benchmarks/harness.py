@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -105,6 +106,15 @@ def labelprune(*arguments: object) -> Run:
 
 def script(name: str, *arguments: object) -> Run:
     return run([sys.executable, HERE / name, *arguments])
+
+
+@cache
+def environment(name: str, requirement: str) -> Path:
+    """The programs of a virtual environment for something that cannot share the peers' NumPy."""
+    if not (WORK / name).exists():
+        subprocess.run([sys.executable, "-m", "venv", WORK / name], check=True)
+    subprocess.run([WORK / name / "bin" / "pip", "install", "--quiet", requirement], check=True)
+    return WORK / name / "bin"
 
 
 def fresh(path: Path) -> Path:
