@@ -1,19 +1,41 @@
-VENV := .venv
-TOOLS := $(VENV)/.installed
+BIN := .venv/bin
+TOOLS := .venv/.installed
+ANNIF := .venv-annif/.installed
 
-.PHONY: test lint
+.PHONY: test test-all package lint fuzz
 
-test:
+test: package
 	cargo test
+	$(BIN)/pytest tests/python
+
+# These need Java and Chromium.
+test-all: package $(ANNIF)
+	$(BIN)/pytest tests/system
+
+package: $(TOOLS)
+	VIRTUAL_ENV="$(CURDIR)/.venv" $(BIN)/maturin develop --quiet
 
 lint: $(TOOLS)
 	cargo fmt --all --check
-	cargo clippy --all-targets -- -D warnings
-	$(VENV)/bin/ruff check
-	$(VENV)/bin/ruff format --check
-	$(VENV)/bin/mypy
+	cargo clippy --workspace --all-targets -- -D warnings
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+# This needs `cargo install cargo-fuzz`.
+fuzz:
+	for parser in sql wikitext npy repository model; do \
+	    mkdir -p fuzz/corpus/$$parser && \
+	    PARSER=$$parser cargo fuzz run --sanitizer none parsers fuzz/corpus/$$parser -- \
+	        -max_total_time=600 -timeout=10 || exit; \
+	done
 
 $(TOOLS): requirements-dev.txt
-	python3 -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet -r requirements-dev.txt
+	python3 -m venv .venv
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	touch $@
+
+$(ANNIF):
+	python3 -m venv .venv-annif
+	.venv-annif/bin/pip install --quiet annif==1.5.0
 	touch $@

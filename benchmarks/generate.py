@@ -53,7 +53,10 @@ def clicks(folder: Path, scale: float, words: int, seed: int) -> None:
     if words:
         spelled = pl.lit(spelling).gather(thing % len(spelling)).alias("text")
         texts = (part.select(url, spelled) for part in draw(items, words, 60, 100_000, 0.8))
-        write(folder / "texts.tsv", (part.group_by("item", maintain_order=True).agg(pl.col("text").str.join(" ")) for part in texts))
+        write(
+            folder / "texts.tsv",
+            (part.group_by("item", maintain_order=True).agg(pl.col("text").str.join(" ")) for part in texts),
+        )
 
 
 def shapes(folder: Path, size: int) -> Iterator[Path]:
@@ -93,7 +96,9 @@ def wiki(folder: Path, pages: int = 300_000) -> None:
     sentences = list(map(sentence, range(200_000)))
 
     def page(number: int) -> str:
-        text = "".join(rng.choices(sentences, k=rng.randrange(100))) + f"[[Category:{title(rng.randrange(pages // 3))}]]"
+        text = (
+            "".join(rng.choices(sentences, k=rng.randrange(100))) + f"[[Category:{title(rng.randrange(pages // 3))}]]"
+        )
         redirect, text = (f'<redirect title="{title(number - 1)}" />', "") if number % 5 == 4 else ("", text)
         head = f"<title>{title(number)}</title>\n<ns>0</ns>\n<id>{number + 1}</id>\n{redirect}"
         return f"<page>\n{head}<revision>\n<id>{number}</id>\n<text>{text}</text>\n</revision>\n</page>\n"
@@ -104,18 +109,25 @@ def wiki(folder: Path, pages: int = 300_000) -> None:
         yield b"</mediawiki>\n"
 
     def sql(table: str, columns: str, inserts: Iterable[Iterable[str]]) -> Iterator[bytes]:
-        yield (f"CREATE TABLE `{table}` (\n" + "".join(f"  `{name}` blob,\n" for name in columns.split()) + ");\n").encode()
+        yield (
+            f"CREATE TABLE `{table}` (\n" + "".join(f"  `{name}` blob,\n" for name in columns.split()) + ");\n"
+        ).encode()
         yield from (f"INSERT INTO `{table}` VALUES ({'),('.join(rows)});\n".encode() for rows in inserts)
 
     def pack(name: str, parts: Iterator[bytes]) -> None:
         with open(folder / name, "wb") as out, ThreadPoolExecutor(2) as pool:
             while some := list(islice(parts, 16)):
-                out.writelines(pool.map(bz2.compress if name.endswith("bz2") else lambda part: gzip.compress(part, 4), some))
+                out.writelines(
+                    pool.map(bz2.compress if name.endswith("bz2") else lambda part: gzip.compress(part, 4), some)
+                )
 
     titles = [title(number).replace(" ", "_") for number in range(pages)]
     row = "{},'{}','{}','2026-01-{:02} 12:{:02}:00','','uppercase','page'".format
     members = (
-        (row(n // 85 + 1, rng.choice(titles), titles[n // 85].upper(), n % 28 + 1, n % 59) for n in range(start, start + 5000))
+        (
+            row(n // 85 + 1, rng.choice(titles), titles[n // 85].upper(), n % 28 + 1, n % 59)
+            for n in range(start, start + 5000)
+        )
         for start in range(0, 85 * pages, 5000)
     )
     columns = "cl_from cl_to cl_sortkey cl_timestamp cl_sortkey_prefix cl_collation cl_type"

@@ -125,10 +125,10 @@ def sources(bench: Bench) -> None:
     table("What each source adds to the gain and to training", ["Set", *SOURCES], map(row, labelled_sets(bench)))
 
 
-def split(pairs: pl.DataFrame, seed: int, paths: list[Path]) -> None:
+def split(pairs: pl.DataFrame, seed: int, paths: list[Path], fifth: int = 0) -> None:
     """Writes a random four fifths of the items to the first path, and the rest to the second."""
     items = sorted(set(pairs["item"]))
-    is_fresh = pl.col("item").is_in(random.Random(seed).sample(items, len(items) // 5))
+    is_fresh = pl.col("item").is_in(random.Random(seed).sample(items, len(items))[fifth::5])
     for path, part in zip(paths, (~is_fresh, is_fresh), strict=True):
         pairs.filter(part).write_csv(path, separator="\t", quote_style="never")
 
@@ -156,19 +156,26 @@ def promises(bench: Bench) -> None:
 def outside(bench: Bench) -> None:
     def row(data: DataSet) -> list[str]:
         scores = peer_predictions("pecos", data)
-        known, unknown = paths = [data.work / "known.tsv", data.work / "unknown.tsv"]
-        split(numbered_truth(data, "test"), 0, paths)
+        known, _ = paths = [data.work / "known.tsv", data.work / "unknown.tsv"]
+        truth, judged_file, out = numbered_truth(data, "test"), data.work / "judged.tsv", data.work / "outside"
+        truth.write_csv(judged_file, separator="\t")
 
         def tag(*options: object) -> Path:
-            labelprune("tag", "--labels", known, "--scores", scores, *options, "-o", data.work / "outside")
-            return data.work / "outside" / "predictions.tsv"
+            """Each fifth of the test items, labelled by a rule that was fitted on the other four."""
+            parts = []
+            for fifth in range(5):
+                split(truth, 0, paths, fifth)
+                labelprune("tag", "--labels", known, "--scores", scores, *options, "-o", out)
+                parts.append(read(out / "predictions.tsv"))
+            pl.concat(parts).write_csv(out / "all.tsv", separator="\t")
+            return out / "all.tsv"
 
         def pruned(gamma: float, candidates: int) -> float:
             predictions = tag("--rule", "prune", "--gamma", gamma, "--candidates", candidates)
-            return evaluate(unknown, predictions, "--gamma", gamma)["gain"]
+            return evaluate(judged_file, predictions, "--gamma", gamma)["gain"]
 
-        ours = gains(unknown, tag("--gamma", 0.1))
-        threshold = best_threshold_gains(read(unknown), tag("--rule", "none", "--top", 40))
+        ours = gains(judged_file, tag("--gamma", 0.1))
+        threshold = best_threshold_gains(truth, scores)
         paper = [max(pruned(gamma, candidates) for candidates in (5, 10, 20)) for gamma in GAMMAS]
         return [data.name, *(" / ".join(map(percent, each)) for each in zip(ours, threshold, paper, strict=True))]
 

@@ -56,8 +56,17 @@ def spark(bench: Bench) -> None:
         read(known(data)).write_parquet(data.work / "labels.parquet")
         edges = read(data.file("edges.tsv")).with_columns(pl.col("^weight$").cast(pl.Float32))
         (edges if "weight" in edges else edges.with_columns(weight=1.0)).write_parquet(data.work / "edges.parquet")
-        for job, (ours, sql, shuffled, equal) in run([package(), HERE / "on_spark.py", data.work, bench.runs]).json().items():
-            yield [data.name, len(edges), job, f"{ours:.1f} / {sql:.1f}", f"{shuffled / len(edges):.0f}", f"{equal:.3%}"]
+        for job, (ours, sql, shuffled, equal) in (
+            run([package(), HERE / "on_spark.py", data.work, bench.runs]).json().items()
+        ):
+            yield [
+                data.name,
+                len(edges),
+                job,
+                f"{ours:.1f} / {sql:.1f}",
+                f"{shuffled / len(edges):.0f}",
+                f"{equal:.3%}",
+            ]
 
     header = ["Set", "Edges", "Job", "Seconds / Spark SQL", "Bytes shuffled an edge", "Rows as on one machine"]
     table("On two executors", header, (row for data in with_graph(bench) for row in rows(data)))
@@ -103,7 +112,22 @@ def train_annif(data: DataSet, annif: Path, folder: Path) -> None:
 
 def server(bench: Bench) -> None:
     def load(url: str, bodies: Path, clients: int) -> str:
-        return run(["wrk", "-t1", f"-c{clients}", "-d8s", "--timeout", "30s", "--latency", "-s", HERE / "post.lua", url, "--", bodies]).output
+        return run(
+            [
+                "wrk",
+                "-t1",
+                f"-c{clients}",
+                "-d8s",
+                "--timeout",
+                "30s",
+                "--latency",
+                "-s",
+                HERE / "post.lua",
+                url,
+                "--",
+                bodies,
+            ]
+        ).output
 
     def megabytes(process: int) -> int:
         return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 10**6
@@ -115,14 +139,20 @@ def server(bench: Bench) -> None:
         if not (folder / "data" / "projects" / "main" / "omikuji-model").exists():
             train_annif(data, annif, folder)
         texts, names = data.file("texts.tsv"), data.file("names.tsv")
-        labelprune("train", "--labels", data.file("train.tsv"), "--texts", texts, "--names", names, "-o", folder / "main.lp")
+        labelprune(
+            "train", "--labels", data.file("train.tsv"), "--texts", texts, "--names", names, "-o", folder / "main.lp"
+        )
         tested = read(texts).join(read(data.file("test.tsv")), on="item", how="semi")["text"].sample(2000, seed=0)
         bodies = [urllib.parse.urlencode({"text": text}) for text in tested]
         (folder / "good").write_text("\n".join(bodies))
         (folder / "mixed").write_text("\nlimit=many\n".join(bodies))
         for name, command, loads in (
             ("Annif", [annif, "run"], [("good", 1), ("good", 8)]),
-            ("labelprune", [LABELPRUNE, "serve", "main.lp", "--threads", THREADS], [("good", 1), ("good", 8)] + [("mixed", 600)] * 3),
+            (
+                "labelprune",
+                [LABELPRUNE, "serve", "main.lp", "--threads", THREADS],
+                [("good", 1), ("good", 8)] + [("mixed", 600)] * 3,
+            ),
         ):
             with serving(command, folder) as (url, first, process):
                 for kind, clients in loads:

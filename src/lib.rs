@@ -8,7 +8,7 @@ pub mod commands;
 mod encyclopedia;
 mod error;
 pub mod options;
-mod tables;
+pub mod tables;
 mod text;
 
 pub use error::{Error, Result};

@@ -184,7 +184,7 @@ pub struct Travel {
     #[arg(long, value_name = "N")]
     pub profile: Option<usize>,
     /// The paper's variant: every label within reach, with no cut
-    #[arg(long, conflicts_with = "profile")]
+    #[arg(long)]
     pub union: bool,
 }
 
@@ -242,6 +242,9 @@ impl Fit {
             seed: self.seed.unwrap_or_default(),
         };
         settings.check()?;
+        if self.travel.union && self.travel.profile.is_some() {
+            return Err(Error::call("--union keeps every label, so it takes no --profile"));
+        }
         if self.validation.is_some() && settings.rule == RuleKind::None {
             return Err(Error::call(
                 "the rule `none` chooses nothing, so it takes no --validation; measure it with `evaluate`",
@@ -272,8 +275,8 @@ pub struct Cutting {
 
 impl Cutting {
     /// The cut, if one was given.
-    pub fn cut(&self) -> Option<Cut> {
-        self.gamma.map(Cut::Gamma).or(self.precision.map(Cut::Precision)).or(self.top.map(Cut::Top))
+    pub fn cut(&self) -> Result<Option<Cut>> {
+        Ok(Cut::one_of(self.gamma, self.precision, self.top)?)
     }
 
     pub(crate) fn dropped(&self, reader: Reader) -> Result<Vec<String>> {

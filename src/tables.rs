@@ -11,16 +11,28 @@ use labelprune_io::Column::{Count, Number, Text};
 use labelprune_io::{Cell, Column, Encoded, Output, Place, TableWriter};
 use std::path::Path;
 
-pub(crate) const PREDICTIONS: &[Column] = &[Text("item"), Text("label"), Number("score")];
-const VERDICTS: &[Column] = &[Text("label"), Count("examples"), Count("tp"), Count("fp"), Number("precision"), Number("harm"), Text("verdict"), Count("tp_after"), Count("fp_after"), Number("harm_after")];
+/// The columns of predictions.
+pub const PREDICTIONS: &[Column] = &[Text("item"), Text("label"), Number("score")];
+const VERDICTS: &[Column] = &[
+    Text("label"),
+    Count("examples"),
+    Count("tp"),
+    Count("fp"),
+    Number("precision"),
+    Number("harm"),
+    Text("verdict"),
+    Count("tp_after"),
+    Count("fp_after"),
+    Number("harm_after"),
+];
 
 /// The columns of the verdicts under a rule.
-pub(crate) fn verdict_columns(rule: RuleKind) -> &'static [Column] {
+pub fn verdict_columns(rule: RuleKind) -> &'static [Column] {
     if rule == RuleKind::Calibrate { VERDICTS } else { &VERDICTS[..7] }
 }
 
 /// Begins a table, if one is wanted.
-pub(crate) fn begin(
+pub fn begin(
     place: Option<Place>,
     columns: &'static [Column],
     inputs: &[&Path],
@@ -29,13 +41,13 @@ pub(crate) fn begin(
 }
 
 /// Ends a table and puts it in its place.
-pub(crate) fn commit(table: Option<TableWriter>) -> Result<()> {
+pub fn commit(table: Option<TableWriter>) -> Result<()> {
     Ok(table.map_or(Ok(()), |table| table.finish()?.commit())?)
 }
 
 /// Encodes one item's predictions.
 #[inline]
-pub(crate) fn push_predictions<'a>(
+pub fn push_predictions<'a>(
     rows: &mut Encoded,
     item: &str,
     name: impl Fn(u32) -> &'a str,
@@ -95,7 +107,8 @@ pub(crate) fn write_rows(
     Ok(in_ranges(len, encode, |rows| table.write(rows))?)
 }
 
-pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Result<()> {
+/// Writes verdicts, most harmful first.
+pub fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Result<()> {
     let order = verdicts.by_harm();
     write_rows(table, order.len(), |place, rows| {
         let (label, index) = (order[place], order[place] as usize);
@@ -117,7 +130,8 @@ pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Re
     })
 }
 
-pub(crate) fn write_model(output: &mut Output, model: &Model) -> Result<()> {
+/// Writes a model, and waits until it is on the disk.
+pub fn write_model(output: &mut Output, model: &Model) -> Result<()> {
     match model.write(&mut *output) {
         Err(Error::Io(cause)) => Err(output.failed(cause).into()),
         Err(other) => Err(other.into()),
@@ -125,11 +139,20 @@ pub(crate) fn write_model(output: &mut Output, model: &Model) -> Result<()> {
     }
 }
 
-/// Opens a model, with errors that name its file.
-pub(crate) fn open_model(path: &Path) -> Result<Model> {
+/// Maps a model, with errors that name its file.
+pub fn open_model(path: &Path) -> Result<Model> {
+    Ok(Model::open(path).map_err(|error| in_file(path, error))?)
+}
+
+/// Reads a model whole, with errors that name its file.
+pub(crate) fn copy_model(path: &Path) -> Result<Model> {
+    Ok(Model::copy(path).map_err(|error| in_file(path, error))?)
+}
+
+fn in_file(path: &Path, error: Error) -> labelprune_io::Error {
     let file = path.display().to_string();
-    Ok(Model::open(path).map_err(|error| match error {
+    match error {
         Error::Io(cause) => labelprune_io::Error::System { action: "read", file, cause },
         other => labelprune_io::Error::Content { file, line: None, problem: other.to_string() },
-    })?)
+    }
 }

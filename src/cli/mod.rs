@@ -2,9 +2,12 @@
 
 mod progress;
 
-use crate::commands::{demo, evaluate, experiment, explain, import, inspect, predict, propagate, prune, tag, train};
+use crate::commands::{
+    demo, evaluate, experiment, explain, import, inspect, predict, propagate, prune, serve, tag, train,
+};
 use crate::{Error, Result};
 use clap::{Parser, Subcommand};
+use labelprune_core::Unwatched;
 use labelprune_io::{ColumnChoice, Output, Place, Reader};
 use progress::Progress;
 use serde::Serialize;
@@ -55,6 +58,7 @@ enum Command {
     /// Turn published dumps into tables
     #[command(subcommand)]
     Import(import::Import),
+    Serve(serve::Serve),
 }
 
 /// What a summary is to its command.
@@ -124,6 +128,10 @@ impl Cli {
             Command::Evaluate(job) => self.show(progress, Role::Result, job.run(reader)),
             Command::Experiment(job) => self.show(progress, Role::Account, job.run(reader)),
             Command::Import(job) => self.show(progress, Role::Account, job.run(reader)),
+            Command::Serve(job) => job.run(
+                Reader { watch: &Unwatched, ..reader },
+                if self.quiet { |_| () } else { |text| tell(text) },
+            ),
             Command::Explain(job) => self.show(progress, Role::Result, job.run(reader)),
             Command::Inspect(job) if job.labels => {
                 self.show(progress, Role::Message, job.run(self.table(&job.output)?))
@@ -155,11 +163,13 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     // Without the handler a signal still leaves old outputs whole, and only a temporary file behind.
-    _ = ctrlc::try_set_handler(|| {
-        labelprune_io::remove_unfinished();
-        tell("\nlabelprune: stopped; earlier files are unchanged\n");
-        std::process::exit(130);
-    });
+    if !matches!(cli.command, Command::Serve(_)) {
+        _ = ctrlc::try_set_handler(|| {
+            labelprune_io::remove_unfinished();
+            tell("\nlabelprune: stopped; earlier files are unchanged\n");
+            std::process::exit(130);
+        });
+    }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
     match pool
         .map_err(|error| Error::call(format!("cannot start threads: {error}")))

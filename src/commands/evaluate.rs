@@ -4,6 +4,7 @@ use crate::Result;
 use crate::options::{Known, Trimming, gamma, paths};
 use clap::Args;
 use labelprune_core::metrics::{Evaluation, Trial, evaluate};
+use labelprune_core::rules::cut::check_gamma;
 use labelprune_core::sparse::Matrix;
 use labelprune_io::{Loader, Place, Reader, Table};
 use labelprune_report::numbers::{count, interval, percent};
@@ -57,6 +58,7 @@ impl Evaluate {
 
     /// Runs the job.
     pub fn run(&self, reader: Reader) -> Result<Evaluated> {
+        check_gamma(self.gamma)?;
         paths(
             self.known.places().chain([&self.predictions]).chain(&self.baseline).chain(&self.train_labels),
         )?;

@@ -64,7 +64,17 @@ pub enum Found {
     Simulations(Vec<Simulated>),
 }
 
-const PRUNING: &[Column] = &[Text("labelling"), Number("gamma"), Number("exponent"), Count("pruned"), Number("oracle_loss"), Number("pruning"), Number("no_pruning"), Number("random"), Number("silence")];
+const PRUNING: &[Column] = &[
+    Text("labelling"),
+    Number("gamma"),
+    Number("exponent"),
+    Count("pruned"),
+    Number("oracle_loss"),
+    Number("pruning"),
+    Number("no_pruning"),
+    Number("random"),
+    Number("silence"),
+];
 const THEORY: &[Column] = &[Count("m"), Text("measure"), Text("case"), Number("value")];
 
 impl Common {

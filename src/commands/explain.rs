@@ -50,7 +50,7 @@ impl Explain {
         paths(self.inputs.places().chain(&self.cutting.drop))?;
         let model = tables::open_model(&self.model)?;
         self.inputs.require(&model)?;
-        let selection = model.select(self.cutting.cut(), &self.cutting.dropped(reader)?)?;
+        let selection = model.select(self.cutting.cut()?, &self.cutting.dropped(reader)?)?;
         let items = self.inputs.load(Loader::new(reader))?;
         let encoding = model.bind(&items)?;
 

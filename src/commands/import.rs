@@ -13,7 +13,9 @@ use std::path::PathBuf;
 #[derive(Subcommand)]
 pub enum Import {
     /// Turn Wikimedia's dumps into labels.tsv, parents.tsv, texts.tsv and edges.tsv
-    #[command(after_help = "Example:\n  labelprune import wikipedia rmwiki-latest-pages-articles.xml.bz2 -o rmwiki")]
+    #[command(
+        after_help = "Example:\n  labelprune import wikipedia rmwiki-latest-pages-articles.xml.bz2 -o rmwiki"
+    )]
     Wikipedia {
         /// Any of: the pages-articles XML; the clickstream; the SQL tables page, categorylinks,
         /// linktarget, redirect and page_props
@@ -45,11 +47,15 @@ impl fmt::Display for Imported {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let wikipedia::Imported { written, skipped, notes } = &self.0;
         writeln!(out, "Wrote:")?;
-        written.iter().try_for_each(|(file, &rows)| writeln!(out, "{:>15} rows to {file}", count(rows as usize)))?;
+        written
+            .iter()
+            .try_for_each(|(file, &rows)| writeln!(out, "{:>15} rows to {file}", count(rows as usize)))?;
         if !skipped.is_empty() {
             writeln!(out, "Skipped:")?;
         }
-        skipped.iter().try_for_each(|(why, &number)| writeln!(out, "{:>15} {}", count(number as usize), why.text()))?;
+        skipped
+            .iter()
+            .try_for_each(|(why, &number)| writeln!(out, "{:>15} {}", count(number as usize), why.text()))?;
         notes.iter().try_for_each(|note| writeln!(out, "{note}"))
     }
 }

@@ -9,5 +9,6 @@ pub mod inspect;
 pub mod predict;
 pub mod propagate;
 pub mod prune;
+pub mod serve;
 pub mod tag;
 pub mod train;

@@ -4,8 +4,8 @@ use crate::options::{Cutting, Inputs, paths};
 use crate::tables::{self, PREDICTIONS};
 use crate::{Result, text};
 use clap::Args;
-use labelprune_core::model::Emitted;
-use labelprune_io::{Loader, Place, Reader};
+use labelprune_core::model::{Emitted, Model};
+use labelprune_io::{Loader, Place, Reader, TableWriter};
 use serde::Serialize;
 use std::fmt;
 use std::path::PathBuf;
@@ -18,12 +18,20 @@ use std::path::PathBuf;
 pub struct Predict {
     /// The model, from train or tag
     pub model: PathBuf,
-    /// Label only these items: one a line, or a table with an item column
-    #[arg(long, value_name = "FILE")]
-    pub items: Option<Place>,
     /// Where to write the predictions [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<Place>,
+    /// What to label, and how.
+    #[command(flatten)]
+    pub labelling: Labelling,
+}
+
+/// What `predict` takes beside its model.
+#[derive(Args)]
+pub struct Labelling {
+    /// Label only these items: one a line, or a table with an item column
+    #[arg(long, value_name = "FILE")]
+    pub items: Option<Place>,
     /// The inputs.
     #[command(flatten)]
     pub inputs: Inputs,
@@ -39,19 +47,26 @@ pub struct Predicted(pub Emitted);
 impl Predict {
     /// Runs the job, and writes the table to `table`, if any.
     pub fn run(&self, reader: Reader, table: Option<Place>) -> Result<Predicted> {
-        let mut inputs = paths(self.inputs.places().chain(&self.items).chain(&self.cutting.drop))?;
+        let Labelling { items, inputs, cutting } = &self.labelling;
+        let mut inputs = paths(inputs.places().chain(items).chain(&cutting.drop))?;
         inputs.push(&self.model);
-        let mut table = tables::begin(table, PREDICTIONS, &inputs)?;
-        let model = tables::open_model(&self.model)?;
-        self.inputs.require(&model)?;
-        let selection = model.select(self.cutting.cut(), &self.cutting.dropped(reader)?)?;
+        let table = tables::begin(table, PREDICTIONS, &inputs)?;
+        self.labelling.run(&tables::open_model(&self.model)?, reader, table)
+    }
+}
+
+impl Labelling {
+    /// Labels the items by `model`, and completes `table`, if any.
+    pub fn run(&self, model: &Model, reader: Reader, mut table: Option<TableWriter>) -> Result<Predicted> {
+        self.inputs.require(model)?;
+        let selection = model.select(self.cutting.cut()?, &self.cutting.dropped(reader)?)?;
 
         let mut loader = Loader::new(reader);
         let listed = self.items.as_ref().map(|place| loader.list(place)).transpose()?;
         let items = self.inputs.load(loader)?;
         let rows = listed.unwrap_or_else(|| (0..items.len() as u32).collect());
         let emitted =
-            tables::write_predictions(table.as_mut(), &model, &selection, (&items, &rows), reader.watch)?;
+            tables::write_predictions(table.as_mut(), model, &selection, (&items, &rows), reader.watch)?;
         tables::commit(table)?;
         Ok(Predicted(emitted))
     }

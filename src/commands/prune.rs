@@ -7,6 +7,7 @@ use crate::{Error, Result};
 use clap::Args;
 use labelprune_core::metrics::{Counts, Figures, Trial};
 use labelprune_core::model::Verdicts;
+use labelprune_core::rules::cut::check_gamma;
 use labelprune_core::rules::{RuleKind, prune, shuffled};
 use labelprune_io::{Format, Loader, Place, Reader, Table, fits_exclude_rule};
 use labelprune_report::numbers::{count, interval, percent};
@@ -78,8 +79,14 @@ pub struct Exclusion {
 
 impl Exclusion {
     fn new(verdicts: &Verdicts, limit: usize) -> Self {
-        let sure = verdicts.by_harm().into_iter().filter(|&label| prune::surely_prunes(verdicts.counts[label as usize], verdicts.gamma));
-        let (labels, refused): (Vec<String>, _) = sure.take(limit).map(|label| verdicts.labels.get(label as usize).to_string()).partition(|uri| fits_exclude_rule(uri));
+        let sure = verdicts
+            .by_harm()
+            .into_iter()
+            .filter(|&label| prune::surely_prunes(verdicts.counts[label as usize], verdicts.gamma));
+        let (labels, refused): (Vec<String>, _) = sure
+            .take(limit)
+            .map(|label| verdicts.labels.get(label as usize).to_string())
+            .partition(|uri| fits_exclude_rule(uri));
         Self { rule: (!labels.is_empty()).then(|| format!("exclude={}", labels.join("|"))), labels, refused }
     }
 }
@@ -87,8 +94,14 @@ impl Exclusion {
 impl Prune {
     /// Runs the job, and writes the table to `table`, if any.
     pub fn run(&self, reader: Reader, table: Option<Place>) -> Result<Pruned> {
+        check_gamma(self.gamma)?;
         let indexed = Some(&self.known.labels).filter(|labels| labels.format == Format::AnnifJsonl);
-        let judged = self.scores.as_ref().or(indexed).or(self.predictions.as_ref()).ok_or_else(|| Error::call("give --scores"))?;
+        let judged = self
+            .scores
+            .as_ref()
+            .or(indexed)
+            .or(self.predictions.as_ref())
+            .ok_or_else(|| Error::call("give --scores"))?;
         let inputs = paths(self.known.places().chain(&self.scores).chain(&self.predictions))?;
         let mut table = tables::begin(
             table,
@@ -163,8 +176,14 @@ impl fmt::Display for Pruned {
             "Gain goes from {before} to {after} ({range}) when each half of the items is pruned by the other."
         )?;
         if let Some(Exclusion { labels, refused, .. }) = &self.exclusion {
-            writeln!(out, "The rule excludes {} of them; for the others the evidence is too thin, or N too small.", count(labels.len()))?;
-            refused.iter().try_for_each(|uri| writeln!(out, "Refused {uri:?}: the rule cannot hold , = | % < > or a space."))?;
+            writeln!(
+                out,
+                "The rule excludes {} of them; for the others the evidence is too thin, or N too small.",
+                count(labels.len())
+            )?;
+            refused.iter().try_for_each(|uri| {
+                writeln!(out, "Refused {uri:?}: the rule cannot hold , = | % < > or a space.")
+            })?;
         }
         if self.ignored > 0 {
             writeln!(

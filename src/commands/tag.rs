@@ -4,12 +4,12 @@ use super::train::Training;
 use crate::tables::{self, PREDICTIONS, verdict_columns};
 use crate::{Result, text};
 use clap::Args;
-use labelprune_core::model::{Emitted, Summary, Traits};
+use labelprune_core::model::{Emitted, Model, Summary, Traits};
 use labelprune_io::{Format, Output, Place, Reader, TableWriter, make_folder};
 use labelprune_report::Report;
 use serde::Serialize;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Learn from the labelled items, then label all the others
 #[derive(Args)]
@@ -33,55 +33,76 @@ pub struct Tagged {
     pub emitted: Emitted,
     /// What the other items are like.
     pub others: Traits,
-    /// The folder written.
-    pub output: String,
+    /// The folder written, if any.
+    pub output: Option<String>,
+}
+
+/// Where the results of `tag` go.
+pub struct Destinations<'a> {
+    /// The place of the predictions.
+    pub predictions: Place,
+    /// The place of the verdicts.
+    pub verdicts: Place,
+    /// The folder for the model and the report, if they are to be saved.
+    pub folder: Option<&'a Path>,
 }
 
 impl Tag {
     /// Runs the job.
     pub fn run(&self, reader: Reader) -> Result<Tagged> {
-        let inputs = self.training.check()?;
-        make_folder(&self.output)?;
-        let table = |name, columns| {
-            TableWriter::create(&Place::new(self.output.join(name), Format::Tsv), columns, &inputs)
-        };
-        let (mut predictions, mut verdicts) = (
-            table("predictions.tsv", PREDICTIONS)?,
-            table("verdicts.tsv", verdict_columns(self.training.fit.rule.unwrap_or_default()))?,
-        );
-        let mut model_file = Output::create(&self.output.join("model.lp"), &inputs)?;
-        let mut report = Output::create(&self.output.join("report.html"), &inputs)?;
-
-        let (model, examples, items) = self.training.run(reader)?;
-        let others: Vec<u32> = (examples.len() as u32..items.len() as u32).collect();
-        let selection = model.select(None, &[])?;
-        // Saving a large model mostly waits for the disk, so it runs beside the labelling.
-        let (saved, emitted) = std::thread::scope(|scope| {
-            let saving = scope.spawn(|| tables::write_model(&mut model_file, &model));
-            let emitted = tables::write_predictions(
-                Some(&mut predictions),
-                &model,
-                &selection,
-                (&items, &others),
-                reader.watch,
-            );
-            (saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), emitted)
-        });
-        let emitted = saved.and(emitted)?;
-        tables::write_verdicts(&mut verdicts, &model.verdicts())?;
-        report.write_text(&Report::new(&model, &items, &examples, Some(emitted))?.to_string())?;
-
-        // All are complete before any replaces an earlier run's, so a failure leaves a matching set.
-        [predictions.finish()?, verdicts.finish()?, model_file, report]
-            .into_iter()
-            .try_for_each(Output::commit)?;
-        Ok(Tagged {
-            summary: model.summary().clone(),
-            emitted,
-            others: Traits::of(&items, examples.len()..items.len()),
-            output: self.output.display().to_string(),
-        })
+        let [predictions, verdicts] =
+            ["predictions.tsv", "verdicts.tsv"].map(|name| Place::new(self.output.join(name), Format::Tsv));
+        Ok(tag_into(
+            &self.training,
+            &Destinations { predictions, verdicts, folder: Some(&self.output) },
+            reader,
+        )?
+        .0)
     }
+}
+
+/// Trains, labels the other items, and returns the summary, the model and the report.
+pub fn tag_into(training: &Training, to: &Destinations, reader: Reader) -> Result<(Tagged, Model, String)> {
+    let inputs = training.check()?;
+    to.folder.map(make_folder).transpose()?;
+    let mut predictions = TableWriter::create(&to.predictions, PREDICTIONS, &inputs)?;
+    let mut verdicts =
+        TableWriter::create(&to.verdicts, verdict_columns(training.fit.rule.unwrap_or_default()), &inputs)?;
+    let file = |name| to.folder.map(|folder| Output::create(&folder.join(name), &inputs)).transpose();
+    let (mut model_file, mut report_file) = (file("model.lp")?, file("report.html")?);
+
+    let (model, examples, items) = training.run(reader)?;
+    let others: Vec<u32> = (examples.len() as u32..items.len() as u32).collect();
+    let selection = model.select(None, &[])?;
+    // Saving a large model mostly waits for the disk, so it runs beside the labelling.
+    let (saved, emitted) = std::thread::scope(|scope| {
+        let saving =
+            scope.spawn(|| model_file.iter_mut().try_for_each(|file| tables::write_model(file, &model)));
+        let emitted = tables::write_predictions(
+            Some(&mut predictions),
+            &model,
+            &selection,
+            (&items, &others),
+            reader.watch,
+        );
+        (saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), emitted)
+    });
+    let emitted = saved.and(emitted)?;
+    tables::write_verdicts(&mut verdicts, &model.verdicts())?;
+    let report = Report::new(&model, &items, &examples, Some(emitted))?.to_string();
+    report_file.iter_mut().try_for_each(|file| file.write_text(&report))?;
+
+    // All are complete before any replaces an earlier run's, so a failure leaves a matching set.
+    [predictions.finish()?, verdicts.finish()?]
+        .into_iter()
+        .chain(model_file)
+        .chain(report_file)
+        .try_for_each(Output::commit)?;
+    let (others, output) = (
+        Traits::of(&items, examples.len()..items.len()),
+        to.folder.map(|folder| folder.display().to_string()),
+    );
+    Ok((Tagged { summary: model.summary().clone(), emitted, others, output }, model, report))
 }
 
 impl fmt::Display for Tagged {
@@ -90,6 +111,8 @@ impl fmt::Display for Tagged {
         writeln!(out)?;
         text::write_emitted(out, &self.emitted)?;
         text::write_comparison(out, &self.summary, self.others, &self.emitted)?;
-        writeln!(out, "Wrote predictions.tsv, verdicts.tsv, model.lp and report.html to {}.", self.output)
+        self.output.iter().try_for_each(|folder| {
+            writeln!(out, "Wrote predictions.tsv, verdicts.tsv, model.lp and report.html to {folder}.")
+        })
     }
 }

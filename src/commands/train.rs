@@ -48,7 +48,7 @@ pub struct Training {
 impl Training {
     /// Checks the call, and returns the paths of its inputs.
     pub(crate) fn check(&self) -> Result<Vec<&Path>> {
-        self.fit.settings(self.cutting.cut())?;
+        self.fit.settings(self.cutting.cut()?)?;
         if self.inputs.places().next().is_none() && !self.known.labels.may_hold_inputs() {
             return Err(Error::call(
                 "there is nothing to learn from: give --graph, --texts, --features or --scores",
@@ -66,7 +66,7 @@ impl Training {
 
     /// Reads the files and fits a model.
     pub fn run(&self, reader: Reader) -> Result<(Model, Examples, Items)> {
-        let (settings, dropped) = (self.fit.settings(self.cutting.cut())?, self.cutting.dropped(reader)?);
+        let (settings, dropped) = (self.fit.settings(self.cutting.cut()?)?, self.cutting.dropped(reader)?);
         let (examples, items) = self.known.load(&self.inputs, &self.fit, reader)?;
         Ok((Model::fit(&items, &examples, &dropped, &settings, reader.watch)?, examples, items))
     }

@@ -1,6 +1,6 @@
 //! Tables as people really save them.
 
-use crate::sandbox::{compressed, Sandbox, rows};
+use crate::sandbox::{Sandbox, compressed, rows};
 
 const LABELS: &str = "item\tlabel\na\tx\na\ty\nb\ty\nc\tz\n";
 
@@ -35,7 +35,6 @@ fn in_each_format(table: &str) -> [(&'static str, String); 3] {
     let quoted = |line: &str| format!("\"{}\"\n", line.replace('"', "\"\"").replace('\t', "\",\""));
     [("tsv", table.into()), ("csv", table.lines().map(quoted).collect()), ("jsonl", jsonl)]
 }
-
 
 #[test]
 fn encodings_and_line_ends_change_nothing() {

@@ -1,25 +1,8 @@
 import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
-
-COMMAND = str(Path(sys.executable).with_name("labelprune"))
-
-
-@pytest.fixture(scope="session")
-def command():
-    return lambda *arguments: subprocess.run([COMMAND, *map(str, arguments)], check=True, capture_output=True)
-
-
-@pytest.fixture(scope="session")
-def demo(command, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    command("demo", "-o", folder)
-    return folder
 
 
 @pytest.fixture

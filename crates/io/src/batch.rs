@@ -48,7 +48,8 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub(crate) fn new(table: Table) -> Self {
+    /// No rows yet.
+    pub fn new(table: Table) -> Self {
         Self {
             table,
             plain: false,
@@ -56,7 +57,8 @@ impl Batch {
             hashes: Default::default(),
             numbers: Vec::new(),
             records: Vec::new(),
-            features: Rows::default(), texts: StringList::default(),
+            features: Rows::default(),
+            texts: StringList::default(),
         }
     }
 
@@ -87,7 +89,12 @@ impl Batch {
     }
 
     /// Adds what the table takes from the record of one item, which may have no name.
-    pub(crate) fn push_record<S: AsRef<str>>(&mut self, name: Option<&str>, text: Option<&str>, labels: impl IntoIterator<Item = (S, Option<f64>)>) -> Result<(), String> {
+    pub(crate) fn push_record<S: AsRef<str>>(
+        &mut self,
+        name: Option<&str>,
+        text: Option<&str>,
+        labels: impl IntoIterator<Item = (S, Option<f64>)>,
+    ) -> Result<(), String> {
         let first = self.numbers.len();
         self.records.push(first as u32);
         text.filter(|_| self.table == Table::Labels).into_iter().for_each(|text| self.texts.push(text));
@@ -128,8 +135,9 @@ impl Batch {
         Ok(number)
     }
 
+    /// Checks a row and adds it.
     #[inline]
-    pub(crate) fn push(&mut self, first: &str, second: &str, number: Option<f64>) -> Result<(), String> {
+    pub fn push(&mut self, first: &str, second: &str, number: Option<f64>) -> Result<(), String> {
         self.push_row(Some(first), second, number)
     }
 

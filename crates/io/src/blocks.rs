@@ -144,7 +144,9 @@ impl<'a> Blocks<'a> {
             let (end, open_quote) = match self.ending {
                 Ending::Line => (memchr::memrchr(b'\n', &self.pending), None),
                 Ending::Unquoted(separator) => end_of_records(&self.pending, separator),
-                Ending::After(mark) => (memchr::memmem::rfind(&self.pending, mark).map(|at| at + mark.len() - 1), None),
+                Ending::After(mark) => {
+                    (memchr::memmem::rfind(&self.pending, mark).map(|at| at + mark.len() - 1), None)
+                }
             };
             match (self.ended, end, open_quote) {
                 (true, _, Some(quote)) => {

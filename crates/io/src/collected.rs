@@ -35,7 +35,13 @@ impl Collected {
 
     /// Adds the texts that came in one file with the labels.
     pub fn add_carried_texts(&mut self, batch: &Batch, items: &[u32]) {
-        for (record, &row) in batch.records.iter().enumerate().take(batch.texts.len()).filter(|&(record, _)| !batch.texts.get(record).is_empty()) {
+        for (record, &row) in batch
+            .records
+            .iter()
+            .enumerate()
+            .take(batch.texts.len())
+            .filter(|&(record, _)| !batch.texts.get(record).is_empty())
+        {
             self.texts.push(batch.texts.get(record));
             self.text_items.push(items[row as usize]);
         }

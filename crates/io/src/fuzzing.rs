@@ -47,21 +47,44 @@ pub fn wikitext(edits: &[u8]) -> bool {
     let (block, mut parsed) = (Block::new(edited(sample.as_bytes(), edits), 1), wikitext::Parsed::default());
     let text = String::from_utf8_lossy(&block.bytes);
     parsed.read(&text, &xml::site(&text).unwrap_or_default());
-    assert!(!parsed.text.contains(['\t', '\n', '\r']) && !parsed.links.contains(['\t', '\n']) && !parsed.categories.contains('\n'));
+    assert!(
+        !parsed.text.contains(['\t', '\n', '\r'])
+            && !parsed.links.contains(['\t', '\n'])
+            && !parsed.categories.contains('\n')
+    );
     xml::for_each_page(&block, |_| Ok(())).is_ok()
 }
 
 /// The arrays of a SciPy matrix. They are zipped after the edits, so that no checksum stops them.
 pub fn npy(edits: &[u8]) -> bool {
-    let numbers = |numbers: &[i32]| ("<i4", format!("{},", numbers.len()), numbers.iter().flat_map(|number| number.to_le_bytes()).collect());
-    let arrays = [("|S3", String::new(), b"csr".to_vec()), numbers(&[2, 3]), numbers(&[5, 6]), numbers(&[0, 2]), numbers(&[0, 1, 2]), numbers(&[0, 1]), numbers(&[2, 0])];
+    let numbers = |numbers: &[i32]| {
+        (
+            "<i4",
+            format!("{},", numbers.len()),
+            numbers.iter().flat_map(|number| number.to_le_bytes()).collect(),
+        )
+    };
+    let arrays = [
+        ("|S3", String::new(), b"csr".to_vec()),
+        numbers(&[2, 3]),
+        numbers(&[5, 6]),
+        numbers(&[0, 2]),
+        numbers(&[0, 1, 2]),
+        numbers(&[0, 1]),
+        numbers(&[2, 0]),
+    ];
     let files = arrays.map(|(kind, shape, data): (&str, String, Vec<u8>)| {
         let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape}), }}\n");
         [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), &data].concat()
     });
-    let (mut archive, bytes) = (zip::ZipWriter::new(Cursor::new(Vec::new())), edited(&files.join(&b'@'), edits));
-    for (name, file) in ["format", "shape", "data", "indices", "indptr", "row", "col"].iter().zip(bytes.split(|&byte| byte == b'@')) {
-        let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    let (mut archive, bytes) =
+        (zip::ZipWriter::new(Cursor::new(Vec::new())), edited(&files.join(&b'@'), edits));
+    for (name, file) in ["format", "shape", "data", "indices", "indptr", "row", "col"]
+        .iter()
+        .zip(bytes.split(|&byte| byte == b'@'))
+    {
+        let stored =
+            zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
         archive.start_file(format!("{name}.npy"), stored).expect("memory takes any name");
         archive.write_all(file).expect("memory takes any bytes");
     }
@@ -71,16 +94,24 @@ pub fn npy(edits: &[u8]) -> bool {
 /// The Extreme Classification Repository's format.
 pub fn repository(edits: &[u8]) -> bool {
     let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
-    file.write_all(&edited(b"3 10 6\n0,4 1:0.5 7:2e1\n5 3:1 3:-1 # note\r\n 2:0.25\n", edits)).expect("room for it");
+    file.write_all(&edited(b"3 10 6\n0,4 1:0.5 7:2e1\n5 3:1 3:-1 # note\r\n 2:0.25\n", edits))
+        .expect("room for it");
     let (reader, place) = (Reader { columns: &[], watch: &Unwatched }, Place::new(file.path(), Format::Xmc));
-    [Table::Labels, Table::Scores].into_iter().filter(|&table| reader.read(&place, table, |_| Ok(())).is_ok()).count() > 0
+    [Table::Labels, Table::Scores]
+        .into_iter()
+        .filter(|&table| reader.read(&place, table, |_| Ok(())).is_ok())
+        .count()
+        > 0
 }
 
 static TRAINED: LazyLock<(Items, Vec<u8>)> = LazyLock::new(|| {
     let names = ["red", "green", "blue", "red apple", "green apple", "blue sky", "sky", "apples"];
-    let (labels, mut queries) = (Labels::sorted(&names[..3].iter().copied().collect()).0, NameTable::default());
+    let (labels, mut queries) =
+        (Labels::sorted(&names[..3].iter().copied().collect()).0, NameTable::default());
     names[..3].iter().for_each(|name| _ = queries.intern(name));
-    let matrix = Matrix::from_fn((8, 3), |item, row| row.extend((0..3).filter(|id| id % 3 != item as u32 % 4).map(|id| Entry::new(id, 1.0))));
+    let matrix = Matrix::from_fn((8, 3), |item, row| {
+        row.extend((0..3).filter(|id| id % 3 != item as u32 % 4).map(|id| Entry::new(id, 1.0)))
+    });
     let items = Items {
         names: names.into_iter().collect(),
         graph: Some(Graph { queries: queries.into(), edges: matrix.clone() }),
@@ -89,7 +120,9 @@ static TRAINED: LazyLock<(Items, Vec<u8>)> = LazyLock::new(|| {
         scores: vec![Scores { labels: labels.clone(), ranked: matrix.clone() }],
     };
     let (examples, mut bytes) = (Examples { labels, truth: matrix, ..Examples::default() }, Vec::new());
-    Model::fit(&items, &examples, &[], &Settings::default(), &Unwatched).and_then(|model| model.write(&mut bytes)).expect("the sample trains");
+    Model::fit(&items, &examples, &[], &Settings::default(), &Unwatched)
+        .and_then(|model| model.write(&mut bytes))
+        .expect("the sample trains");
     (items, bytes)
 });
 

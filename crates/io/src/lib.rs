@@ -13,6 +13,7 @@ pub mod fuzzing;
 mod loader;
 mod memory;
 mod output;
+pub mod partitions;
 mod place;
 mod reader;
 mod streams;
@@ -22,8 +23,8 @@ mod writer;
 
 pub use batch::{Batch, clean_name};
 pub use error::{Error, Result};
-pub use loader::{LabelIds, Loader, Pairs};
 pub use formats::annif::fits_exclude_rule;
+pub use loader::{LabelIds, Loader, Pairs};
 pub use memory::Memory;
 pub use output::{Output, make_folder, remove_unfinished};
 pub use place::{Compression, Format, Place};

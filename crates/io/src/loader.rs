@@ -108,7 +108,8 @@ impl<'a> Loader<'a> {
             items: NameTable::default(),
             labels: NameTable::default(),
             numbered: None,
-            first: None, carried: Collected::default(),
+            first: None,
+            carried: Collected::default(),
         }
     }
 
@@ -247,15 +248,20 @@ impl<'a> Loader<'a> {
     /// Reads a list of items, and returns their rows in its order, each once.
     pub fn list(&mut self, place: &Place) -> Result<Vec<u32>> {
         let mut rows = Vec::new();
-        self.read((place, Table::Items), 0, None, |_, items, _| { rows.extend_from_slice(items); Ok(()) })?;
+        self.read((place, Table::Items), 0, None, |_, items, _| {
+            rows.extend_from_slice(items);
+            Ok(())
+        })?;
         let mut seen = vec![false; self.items()];
         rows.retain(|&row| !std::mem::replace(&mut seen[row as usize], true));
         Ok(rows)
     }
 
-    /// `place`, unless it is the file of labels, whose inputs have been read.
+    /// `place`, unless it is the file of labels and every row of it is an example, so that all its inputs are read.
     fn unread<'p>(&self, place: Option<&'p Place>) -> Option<&'p Place> {
-        place.filter(|place| self.first.as_ref().is_none_or(|(labels, _)| labels.path != place.path))
+        place.filter(|place| {
+            self.first.as_ref().is_none_or(|(labels, is_numbered)| !is_numbered || labels.path != place.path)
+        })
     }
 
     fn collision(&self, place: &Place) -> Error {
@@ -268,7 +274,10 @@ impl<'a> Loader<'a> {
     /// Reads features, or takes those that came with the labels. See [`graph`](Self::graph) for `examples`.
     pub fn features(&mut self, place: Option<&Place>, examples: usize) -> Result<Option<Matrix>> {
         if self.carried.has_features() {
-            return self.unread(place).map_or(Ok(()), |place| Err(self.collision(place))).map(|()| Some(self.carried.take_features()));
+            return self
+                .unread(place)
+                .map_or(Ok(()), |place| Err(self.collision(place)))
+                .map(|()| Some(self.carried.take_features()));
         }
         let (Some(place), mut collected) = (place, Collected::default()) else { return Ok(None) };
         self.read((place, Table::Features), examples, None, |batch, items, _| {
@@ -281,8 +290,14 @@ impl<'a> Loader<'a> {
     /// Reads texts, beside any that came with the labels. See [`graph`](Self::graph) for `examples`.
     pub fn texts(&mut self, place: Option<&Place>, examples: usize) -> Result<Option<Texts>> {
         let (carries, mut collected) = (self.carried.has_texts(), std::mem::take(&mut self.carried));
-        let Some(place) = (if carries { self.unread(place) } else { place }) else { return Ok(carries.then(|| collected.take_texts())) };
-        let mut collision = self.first.as_ref().filter(|(_, is_numbered)| carries && *is_numbered).map(|_| self.collision(place));
+        let Some(place) = (if carries { self.unread(place) } else { place }) else {
+            return Ok(carries.then(|| collected.take_texts()));
+        };
+        let mut collision = self
+            .first
+            .as_ref()
+            .filter(|(_, is_numbered)| carries && *is_numbered)
+            .map(|_| self.collision(place));
         collected.expect_texts(place);
         self.read((place, Table::Texts), if carries { 0 } else { examples }, None, |batch, items, _| {
             collected.add_texts(batch, items);

@@ -19,7 +19,12 @@ pub enum Memory {
 impl Memory {
     /// The place that holds it, called `name` in messages.
     pub fn named(self, name: &str) -> Place {
-        Place { path: format!("the {name} argument").into(), format: Format::Parquet, compression: None, memory: Some(Arc::new(self)) }
+        Place {
+            path: format!("the {name} argument").into(),
+            format: Format::Parquet,
+            compression: None,
+            memory: Some(Arc::new(self)),
+        }
     }
 
     /// Takes what was written.

@@ -3,12 +3,12 @@
 use crate::error::{Error, Fault, Result};
 use crate::memory::Memory;
 use crate::streams::Streams;
-use std::sync::Arc;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 /// How a table is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,10 +54,10 @@ const FORMATS: &[(&str, Format)] = &[
     ("svm", Format::Xmc),
     ("sparse", Format::Sparse),
     ("npz", Format::Npz),
-("parquet", Format::Parquet),
-("fasttext", Format::FastText),
-("omikuji", Format::Omikuji),
-("annif", Format::AnnifTsv),
+    ("parquet", Format::Parquet),
+    ("fasttext", Format::FastText),
+    ("omikuji", Format::Omikuji),
+    ("annif", Format::AnnifTsv),
 ];
 
 /// How a file is compressed.
@@ -110,21 +110,21 @@ impl FromStr for Place {
         let prefixed = text.split_once(':').and_then(|(name, path)| Some((format_named(name)?, path)));
         let path = Path::new(prefixed.map_or(text, |(_, path)| path));
         let bare = if Compression::of(path).is_some() { path.with_extension("") } else { path.into() };
-        let by_name = extension(&bare).map_or(Some(if text == "-" { Format::Tsv } else { Format::Txt }), |name| format_named(&name));
+        let by_name = extension(&bare)
+            .map_or(Some(if text == "-" { Format::Tsv } else { Format::Txt }), |name| format_named(&name));
         let format = match (prefixed.map(|(format, _)| format), by_name) {
             (Some(Format::AnnifTsv), Some(Format::Csv)) => Some(Format::AnnifCsv),
             (Some(Format::AnnifTsv), Some(Format::Jsonl)) => Some(Format::AnnifJsonl),
             (None, None | Some(Format::Txt)) if path.is_dir() => Some(Format::Parquet),
             (named, by_name) => named.or(by_name),
         };
-        let format = format
-            .ok_or_else(|| {
-                let known: Vec<_> = FORMATS.iter().map(|(name, _)| *name).collect();
-                Error::Call(format!(
-                    "the name does not tell the format; write FORMAT:{text}, where FORMAT is one of {}",
-                    known.join(", ")
-                ))
-            })?;
+        let format = format.ok_or_else(|| {
+            let known: Vec<_> = FORMATS.iter().map(|(name, _)| *name).collect();
+            Error::Call(format!(
+                "the name does not tell the format; write FORMAT:{text}, where FORMAT is one of {}",
+                known.join(", ")
+            ))
+        })?;
         Ok(Self::new(path, format))
     }
 }
@@ -149,7 +149,10 @@ impl Place {
 
     /// Whether, as labels, it may hold the items' inputs too.
     pub fn may_hold_inputs(&self) -> bool {
-        !matches!(self.format, Format::Tsv | Format::Csv | Format::Jsonl | Format::Parquet | Format::Sparse | Format::Npz)
+        !matches!(
+            self.format,
+            Format::Tsv | Format::Csv | Format::Jsonl | Format::Parquet | Format::Sparse | Format::Npz
+        )
     }
 
     /// The size of the file on disk, if it has one.

@@ -25,8 +25,14 @@ fn settle(blocks: &mut Blocks, table: Table) -> Result<Format> {
     Ok(match (blocks.place.format, table) {
         (Format::Txt, Table::Features) | (Format::Omikuji, Table::Labels | Table::Features) => Format::Xmc,
         (Format::Tsv, Table::Features) if blocks.place.is_standard() => Format::Xmc,
-        (Format::Txt, Table::Labels | Table::Scores) if xmc::starts_with_numbers(blocks.peek()?) => Format::Xmc,
-        (Format::Txt, Table::Labels | Table::Scores | Table::Texts) if blocks.peek()?.trim_ascii_start().starts_with(fasttext::PREFIX.as_bytes()) => Format::FastText,
+        (Format::Txt, Table::Labels | Table::Scores) if xmc::starts_with_numbers(blocks.peek()?) => {
+            Format::Xmc
+        }
+        (Format::Txt, Table::Labels | Table::Scores | Table::Texts)
+            if blocks.peek()?.trim_ascii_start().starts_with(fasttext::PREFIX.as_bytes()) =>
+        {
+            Format::FastText
+        }
         (format, _) => format,
     })
 }
@@ -51,15 +57,22 @@ impl Reader<'_> {
             numbered += batch.number_records(numbered);
             sink(batch)
         };
-        let (wanted, is_numeric) = (Wanted::new(table, self.columns), matches!(table, Table::Labels | Table::Scores | Table::Features));
+        let (wanted, is_numeric) = (
+            Wanted::new(table, self.columns),
+            matches!(table, Table::Labels | Table::Scores | Table::Features),
+        );
         match (place.memory.as_deref(), place.format) {
-            (Some(Memory::Matrix(matrix)), _) if is_numeric => return npz::records(matrix, place, table, sink).map(Some),
+            (Some(Memory::Matrix(matrix)), _) if is_numeric => {
+                return npz::records(matrix, place, table, sink).map(Some);
+            }
             (None, Format::Npz) if is_numeric => return npz::read(place, table, sink).map(Some),
             (Some(Memory::Table(schema, batches)), _) if table != Table::Features => {
                 let places = arrow::find(schema, wanted).map_err(|problem| place.problem(problem))?;
                 arrow::read(arrow::slices(batches).map(Ok), (place, places, table), self.watch, sink)?
             }
-            (None, Format::Parquet) if table != Table::Features => parquet::read(place, wanted, self.watch, sink)?,
+            (None, Format::Parquet) if table != Table::Features => {
+                parquet::read(place, wanted, self.watch, sink)?
+            }
             (Some(_), _) | (_, Format::Npz | Format::Parquet) => return misfit(place, table),
             (None, _) => {
                 let promised = self.read_text(Blocks::open(place)?, wanted, sink)?;
@@ -68,12 +81,18 @@ impl Reader<'_> {
                 }
             }
         }
-        let is_positional = matches!(place.format, Format::Xmc | Format::Sparse | Format::FastText | Format::Omikuji);
+        let is_positional =
+            matches!(place.format, Format::Xmc | Format::Sparse | Format::FastText | Format::Omikuji);
         Ok((numbered > 0 || is_positional).then_some(numbered))
     }
 
     /// Returns the number of rows that the file's header promises, if any.
-    fn read_text(&self, mut blocks: Blocks, wanted: Wanted, sink: impl FnMut(Batch) -> Result<()> + Send) -> Result<Option<u64>> {
+    fn read_text(
+        &self,
+        mut blocks: Blocks,
+        wanted: Wanted,
+        sink: impl FnMut(Batch) -> Result<()> + Send,
+    ) -> Result<Option<u64>> {
         use Table::{Features, Items, Labels, Names, Scores, Texts};
         type Parse<'a> = Box<dyn Fn(&Block, &mut Batch) -> Result<(), Fault> + Sync + 'a>;
         fn by_line<'a>(push: impl Fn(&str, &mut Batch) -> Result<(), String> + Sync + 'a) -> Parse<'a> {
@@ -98,9 +117,13 @@ impl Reader<'_> {
                 blocks.ending = if header.quoted { Ending::Unquoted(header.separator) } else { Ending::Line };
                 Box::new(move |block, batch| header.parse(block, batch))
             }
-            (Format::FastText, Labels | Scores | Texts) => by_line(|line, batch| fasttext::push(line, table, batch)),
+            (Format::FastText, Labels | Scores | Texts) => {
+                by_line(|line, batch| fasttext::push(line, table, batch))
+            }
             (Format::Omikuji, Scores) => by_line(omikuji::push),
-            (Format::AnnifTsv, Labels | Texts | Items | Names) => by_line(|line, batch| annif::push_tsv(line, table, batch)),
+            (Format::AnnifTsv, Labels | Texts | Items | Names) => {
+                by_line(|line, batch| annif::push_tsv(line, table, batch))
+            }
             (Format::AnnifCsv, Labels | Texts | Items | Names) => {
                 let columns = annif::Columns::find(&mut blocks, table)?;
                 Box::new(move |block, batch| columns.parse(block, table, batch))

@@ -24,7 +24,9 @@ pub(crate) struct Streams {
 /// The start of the last stream: `BZh`, a digit, and the mark of a block. Only there is that mark
 /// sure to begin on a whole byte.
 fn last_start(bytes: &[u8]) -> Option<usize> {
-    memchr::memmem::rfind_iter(bytes, b"1AY&SY").filter_map(|mark| mark.checked_sub(4)).find(|&start| start > 0 && bytes[start..].starts_with(b"BZh"))
+    memchr::memmem::rfind_iter(bytes, b"1AY&SY")
+        .filter_map(|mark| mark.checked_sub(4))
+        .find(|&start| start > 0 && bytes[start..].starts_with(b"BZh"))
 }
 
 impl Streams {
@@ -46,9 +48,11 @@ impl Streams {
 
     fn fill(&mut self) -> io::Result<()> {
         let wave = std::mem::replace(&mut self.wave, 4 * rayon::current_num_threads());
-        let pieces: Vec<Input> = (0..wave).map_while(|_| self.next_piece().transpose()).collect::<io::Result<_>>()?;
+        let pieces: Vec<Input> =
+            (0..wave).map_while(|_| self.next_piece().transpose()).collect::<io::Result<_>>()?;
         let start = |piece: Input| -> io::Result<Input> {
-            let (mut decoder, mut bytes) = (MultiBzDecoder::new(BufReader::with_capacity(1 << 17, piece)), Vec::new());
+            let (mut decoder, mut bytes) =
+                (MultiBzDecoder::new(BufReader::with_capacity(1 << 17, piece)), Vec::new());
             let ended = wave > 1 && (decoder.by_ref().take(AHEAD).read_to_end(&mut bytes)? as u64) < AHEAD;
             Ok(if ended { Box::new(Cursor::new(bytes)) } else { Box::new(Cursor::new(bytes).chain(decoder)) })
         };
@@ -78,7 +82,8 @@ mod tests {
 
     #[test]
     fn many_streams_read_as_one_and_a_cut_one_fails() {
-        let noise: Vec<u8> = (0..700_000u32).map(|n| labelprune_core::store::hash(&n.to_string()) as u8).collect();
+        let noise: Vec<u8> =
+            (0..700_000u32).map(|n| labelprune_core::store::hash(&n.to_string()) as u8).collect();
         let mut packed = Vec::new();
         for part in noise.chunks(50_000) {
             bzip2::write::BzEncoder::new(&mut packed, Default::default()).write_all(part).unwrap();

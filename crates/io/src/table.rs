@@ -63,6 +63,11 @@ impl Table {
         }
     }
 
+    /// The kind of this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|table| table.name() == name)
+    }
+
     /// Its name.
     pub fn name(self) -> &'static str {
         self.shape().0
@@ -93,7 +98,7 @@ impl FromStr for ColumnChoice {
     fn from_str(text: &str) -> Result<Self, Error> {
         let (name, columns) = text.split_once('=').unwrap_or((text, ""));
         let name = if name == "predictions" { "scores" } else { name };
-        let table = Table::ALL.into_iter().find(|table| table.name() == name).ok_or_else(|| {
+        let table = Table::named(name).ok_or_else(|| {
             let tables = Table::ALL.map(Table::name).join(", ");
             Error::Call(format!("write TABLE=COLUMN,COLUMN, where TABLE is one of {tables}"))
         })?;
@@ -139,12 +144,19 @@ impl<'a> Wanted<'a> {
     }
 
     /// The places of the columns among `header`, if all that are needed are there.
-    pub fn find(self, header: &[impl AsRef<str>], may_be_list: impl Fn(usize) -> bool) -> Result<Option<Places>, String> {
+    pub fn find(
+        self,
+        header: &[impl AsRef<str>],
+        may_be_list: impl Fn(usize) -> bool,
+    ) -> Result<Option<Places>, String> {
         let (_, columns, required) = self.table.shape();
         let (mut places, mut rivals) = ([None; 3], None);
         for (index, column) in columns.iter().enumerate().take(self.chosen.map_or(3, <[_]>::len)) {
             let answers = |&place: &usize| {
-                let (name, others) = (header[place].as_ref().trim(), if *column == LABEL && may_be_list(place) { LABEL_LISTS } else { &[] });
+                let (name, others) = (
+                    header[place].as_ref().trim(),
+                    if *column == LABEL && may_be_list(place) { LABEL_LISTS } else { &[] },
+                );
                 match self.chosen {
                     Some(chosen) => chosen[index] == name.to_lowercase(),
                     None => column.iter().chain(others).any(|known| known.eq_ignore_ascii_case(name)),

@@ -6,9 +6,9 @@ use crate::{Compression, Format, Memory, Output, Place};
 use arrow_array::RecordBatch;
 use parquet::arrow::ArrowWriter;
 use parquet::file::properties::WriterProperties;
-use std::sync::Arc;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// A column's name, by the kind of its cells.
 #[derive(Clone, Copy)]
@@ -59,8 +59,9 @@ pub struct Encoded {
 impl Layout {
     /// No rows yet.
     pub fn rows(self) -> Encoded {
-        let columns = self.columns.iter().filter(|_| self.format == Format::Parquet).map(Builder::new).collect();
-Encoded { layout: self, bytes: Vec::new(), columns }
+        let columns =
+            self.columns.iter().filter(|_| self.format == Format::Parquet).map(Builder::new).collect();
+        Encoded { layout: self, bytes: Vec::new(), columns }
     }
 }
 
@@ -75,8 +76,8 @@ impl Encoded {
     pub fn push(&mut self, cells: &[Cell]) {
         let (format, out) = (self.layout.format, &mut self.bytes);
         if format == Format::Parquet {
- return self.columns.iter_mut().zip(cells).for_each(|(column, &cell)| column.push(cell));
-}
+            return self.columns.iter_mut().zip(cells).for_each(|(column, &cell)| column.push(cell));
+        }
         for (index, cell) in cells.iter().enumerate() {
             match format {
                 Format::Jsonl => {
@@ -111,7 +112,11 @@ impl Encoded {
     }
 
     fn records(mut self) -> io::Result<RecordBatch> {
-        RecordBatch::try_new(arrow::schema(self.layout.columns), self.columns.iter_mut().map(Builder::finish).collect()).map_err(io::Error::other)
+        RecordBatch::try_new(
+            arrow::schema(self.layout.columns),
+            self.columns.iter_mut().map(Builder::finish).collect(),
+        )
+        .map_err(io::Error::other)
     }
 }
 
@@ -120,8 +125,8 @@ enum Stream {
     Gzip(flate2::write::GzEncoder<Output>),
     Zstd(zstd::Encoder<'static, Output>),
     Bzip2(bzip2::write::BzEncoder<Output>),
- Parquet(Box<ArrowWriter<Output>>),
- Memory(Arc<Memory>),
+    Parquet(Box<ArrowWriter<Output>>),
+    Memory(Arc<Memory>),
 }
 
 /// A table being written.
@@ -141,16 +146,27 @@ impl TableWriter {
     pub fn create(place: &Place, columns: &'static [Column], inputs: &[&Path]) -> Result<Self> {
         let layout = Layout { format: place.format, columns };
         if let Some(memory) = &place.memory {
-            return Ok(Self { layout, path: place.path.clone(), stream: Stream::Memory(memory.clone()), header_due: false });
+            return Ok(Self {
+                layout,
+                path: place.path.clone(),
+                stream: Stream::Memory(memory.clone()),
+                header_due: false,
+            });
         }
-        if !matches!((place.format, place.compression), (Format::Tsv | Format::Txt | Format::Csv | Format::Jsonl, _) | (Format::Parquet, None)) {
-            return Err(Error::Call(format!("{place} is in a format that is only read; write .tsv, .csv, .jsonl or .parquet")));
+        if !matches!(
+            (place.format, place.compression),
+            (Format::Tsv | Format::Txt | Format::Csv | Format::Jsonl, _) | (Format::Parquet, None)
+        ) {
+            return Err(Error::Call(format!(
+                "{place} is in a format that is only read; write .tsv, .csv, .jsonl or .parquet"
+            )));
         }
         let output = Output::create(&place.path, inputs)?;
         let path = output.path().to_path_buf();
         let stream = match place.compression {
             None if place.format == Format::Parquet => {
-                let properties = WriterProperties::builder().set_compression(parquet::basic::Compression::SNAPPY).build();
+                let properties =
+                    WriterProperties::builder().set_compression(parquet::basic::Compression::SNAPPY).build();
                 let writer = ArrowWriter::try_new(output, arrow::schema(columns), Some(properties));
                 Stream::Parquet(writer.map_err(io::Error::from).map_err(failed(&path))?.into())
             }
@@ -163,7 +179,12 @@ impl TableWriter {
                 Stream::Bzip2(bzip2::write::BzEncoder::new(output, Default::default()))
             }
         };
-        Ok(Self { layout, path, stream, header_due: !matches!(place.format, Format::Jsonl | Format::Parquet) })
+        Ok(Self {
+            layout,
+            path,
+            stream,
+            header_due: !matches!(place.format, Format::Jsonl | Format::Parquet),
+        })
     }
 
     /// What encodes rows for it.
@@ -175,7 +196,9 @@ impl TableWriter {
     pub fn write(&mut self, rows: Encoded) -> Result<()> {
         if std::mem::take(&mut self.header_due) {
             let mut header = self.layout.rows();
-            header.push(&self.layout.columns.iter().map(|column| Cell::Text(column.name())).collect::<Vec<_>>());
+            header.push(
+                &self.layout.columns.iter().map(|column| Cell::Text(column.name())).collect::<Vec<_>>(),
+            );
             self.write(header)?;
         }
         match &mut self.stream {
@@ -197,8 +220,8 @@ impl TableWriter {
             Stream::Gzip(out) => out.finish(),
             Stream::Zstd(out) => out.finish(),
             Stream::Bzip2(out) => out.finish(),
-Stream::Parquet(out) => out.into_inner().map_err(io::Error::from),
-Stream::Memory(_) => Ok(Output::nowhere()),
+            Stream::Parquet(out) => out.into_inner().map_err(io::Error::from),
+            Stream::Memory(_) => Ok(Output::nowhere()),
         }
         .map_err(failed(&self.path))
     }

@@ -73,6 +73,11 @@ impl Model {
         file::read(file::map(path)?)
     }
 
+    /// Reads a saved model whole, so that nothing done to its file later can reach it.
+    pub fn copy(path: &Path) -> Result<Model> {
+        Self::from_bytes(&file::map(path)?)
+    }
+
     /// Reads a saved model from memory.
     pub fn from_bytes(bytes: &[u8]) -> Result<Model> {
         file::read(file::aligned(bytes))
@@ -106,6 +111,11 @@ impl Model {
     /// The flags of the inputs that it was trained on.
     pub fn inputs(&self) -> &[String] {
         &self.encoder.inputs
+    }
+
+    /// The number of outside classifiers that it was trained on.
+    pub fn score_files(&self) -> usize {
+        self.encoder.score_files
     }
 
     /// Each label's held-out record at the model's gamma.

@@ -13,6 +13,7 @@ use crate::{Error, Result, Watch};
 use serde::Serialize;
 
 /// Which of an item's candidates to emit.
+#[derive(Clone)]
 pub struct Selection {
     /// Whether the first source's ranking is used, rather than probabilities.
     pub(super) by_first: bool,
@@ -100,7 +101,7 @@ impl Model {
         let counts =
             || self.counts.as_ref().and_then(|counts| counts.get(label.index()).copied()).unwrap_or_default();
         selection.gamma.is_none_or(|gamma| {
-            if selection.by_first { !prunes(counts(), gamma) } else { f64::from(label.value) >= gamma }
+            if selection.by_first { !prunes(counts(), gamma) } else { label.value >= gamma as f32 }
         })
     }
 

@@ -16,6 +16,19 @@ pub enum Cut {
     Top(usize),
 }
 
+impl Cut {
+    /// The cut that is given, if any.
+    pub fn one_of(gamma: Option<f64>, precision: Option<f64>, top: Option<usize>) -> Result<Option<Self>> {
+        let mut given = [gamma.map(Self::Gamma), precision.map(Self::Precision), top.map(Self::Top)]
+            .into_iter()
+            .flatten();
+        match (given.next(), given.next()) {
+            (cut, None) => Ok(cut),
+            _ => Err(Error::Settings("give only one of gamma, precision and top".into())),
+        }
+    }
+}
+
 /// Checks that gamma lies strictly between 0 and 1.
 pub fn check_gamma(gamma: f64) -> Result<f64> {
     let valid = gamma > 0.0 && gamma < 1.0;

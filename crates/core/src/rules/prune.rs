@@ -17,7 +17,8 @@ pub fn prunes(counts: Counts, gamma: f64) -> bool {
 /// Whether the counts show, with 95% confidence, that a label's precision is below gamma. The bare
 /// rule is right on average, but a list that people will keep must not rest on one or two predictions.
 pub fn surely_prunes(counts: Counts, gamma: f64) -> bool {
-    counts.predicted() >= 5 && Binomial::new(gamma, counts.predicted().into()).is_ok_and(|law| law.cdf(counts.tp.into()) < 0.05)
+    counts.predicted() >= 5
+        && Binomial::new(gamma, counts.predicted().into()).is_ok_and(|law| law.cdf(counts.tp.into()) < 0.05)
 }
 
 /// The highest gamma at which each label stays, by its record on some items.

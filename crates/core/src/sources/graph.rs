@@ -83,10 +83,46 @@ impl Support {
     }
 }
 
-/// Adds the mean of the rows that `edges` name, by their share of `total`.
-#[inline]
-pub fn add_mean(sums: &mut Accumulator, rows: &Matrix, edges: &[Entry], total: f64) {
-    sums.add_rows(rows, edges, |weight| (f64::from(weight) / total) as f32);
+/// A weighted mean of vectors of labels.
+///
+/// It divides by the total only at the end, so sums of whole weights are exact in any order, and
+/// labels that tie on paper tie here.
+pub struct Mean {
+    sums: Accumulator,
+    total: f64,
+    /// A power of two, by which weights are divided so that their sum cannot overflow.
+    unit: f64,
+}
+
+impl Mean {
+    /// An empty mean of labels below `labels`.
+    pub fn new(labels: usize) -> Self {
+        Self { sums: Accumulator::new(labels), total: 0.0, unit: 2f64.powi(32) }
+    }
+
+    /// Adds a vector.
+    pub fn add(&mut self, vector: &[Entry], weight: f32) {
+        self.sums.add(vector, (f64::from(weight) / self.unit) as f32);
+        self.total += f64::from(weight);
+    }
+
+    /// Makes it the mean of the rows that `edges` name, out of a `total` weight.
+    #[inline]
+    fn of_rows(&mut self, rows: &Matrix, edges: &[Entry], total: f64) -> &mut Self {
+        let unit = f64::from_bits(total.to_bits() >> 52 << 52);
+        self.sums.add_rows(rows, edges, |weight| (f64::from(weight) / unit) as f32);
+        (self.total, self.unit) = (total, unit);
+        self
+    }
+
+    /// Moves its best `limit` labels (0: all) to the empty `vector`, in no particular order.
+    #[inline]
+    pub fn take(&mut self, limit: usize, vector: &mut Vec<Entry>) {
+        self.sums.drain_into(vector);
+        keep_best(vector, limit);
+        let factor = self.unit / std::mem::take(&mut self.total);
+        vector.iter_mut().for_each(|label| label.value = (f64::from(label.value) * factor) as f32);
+    }
 }
 
 fn total_weight(edges: &[Entry]) -> f64 {
@@ -120,13 +156,11 @@ fn profiles(by_query: &Matrix, vectors: &Matrix, training: &Training) -> Result<
     Matrix::compute(
         (by_query.height(), width),
         training.watch,
-        || Accumulator::new(width),
-        |sums, query, profile| {
+        || Mean::new(width),
+        |mean, query, profile| {
             vectors.prefetch_rows(by_query.row(query + 4));
             let edges = by_query.row(query);
-            add_mean(sums, vectors, edges, total_weight(edges));
-            sums.drain_into(profile);
-            keep_best(profile, limit);
+            mean.of_rows(vectors, edges, total_weight(edges)).take(limit, profile);
         },
     )
 }
@@ -137,13 +171,12 @@ fn passed_on(edges: &Matrix, profiles: &Matrix, training: &Training) -> Result<M
     Matrix::compute(
         (edges.height(), profiles.width()),
         training.watch,
-        || Accumulator::new(profiles.width()),
-        |sums, item, vector| {
+        || Mean::new(profiles.width()),
+        |mean, item, vector| {
             if training.examples.binary_search(&(item as u32)).is_ok() {
                 vector.extend_from_slice(training.truth.row(item));
             } else {
-                add_mean(sums, profiles, edges.row(item), total_weight(edges.row(item)));
-                sums.drain_into(vector);
+                mean.of_rows(profiles, edges.row(item), total_weight(edges.row(item))).take(0, vector);
             }
         },
     )
@@ -200,7 +233,7 @@ impl Source for Profiles {
         Box::new(GraphScorer {
             profiles: &self.profiles,
             support: self.support.as_ref(),
-            sums: Accumulator::new(self.profiles.width()),
+            mean: Mean::new(self.profiles.width()),
         })
     }
 }
@@ -208,14 +241,13 @@ impl Source for Profiles {
 struct GraphScorer<'a> {
     profiles: &'a Matrix,
     support: Option<&'a Support>,
-    sums: Accumulator,
+    mean: Mean,
 }
 
 impl Scorer for GraphScorer<'_> {
     fn rank(&mut self, item: &Item, limit: usize, ranking: &mut Vec<Entry>) {
-        add_mean(&mut self.sums, self.profiles, &item.queries, item.weight);
-        self.sums.drain_into(ranking);
-        rank(ranking, limit);
+        self.mean.of_rows(self.profiles, &item.queries, item.weight).take(limit, ranking);
+        rank(ranking, 0);
     }
 
     fn describe(&mut self, item: &Item, slate: &mut Slate) {

@@ -78,7 +78,7 @@ pub fn write(value: &impl Serialize, mut out: impl Write) -> Result<()> {
 
 /// The checksum of a file's bytes.
 pub fn checksum(bytes: &[u8]) -> u64 {
- xxh3_64(bytes)
+    xxh3_64(bytes)
 }
 
 /// Reads what [`write`] wrote. `file` must start at a multiple of 8 in memory.

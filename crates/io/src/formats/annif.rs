@@ -23,7 +23,9 @@ fn bare(uri: &str) -> &str {
 pub(crate) fn push_tsv(line: &str, table: Table, batch: &mut Batch) -> Result<(), String> {
     match (table, line.split_once('\t')) {
         (Table::Names, _) if line.trim().is_empty() => Ok(()),
-        (Table::Names, Some((uri, rest))) => batch.push(bare(uri), rest.split('\t').next().unwrap_or(""), None),
+        (Table::Names, Some((uri, rest))) => {
+            batch.push(bare(uri), rest.split('\t').next().unwrap_or(""), None)
+        }
         (_, Some((text, subjects))) => batch.push_record(None, Some(text), uris(subjects)),
         (Table::Texts | Table::Items, None) => batch.push_record(None, Some(line), uris("")),
         _ if line.trim().is_empty() => batch.push_record(None, Some(""), uris("")),
@@ -45,14 +47,21 @@ impl Columns {
         let (place, start) = (blocks.place, blocks.peek()?);
         let first = start.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
         let names = csv_records(first, b',').records().next().and_then(Result::ok).unwrap_or_default();
-        let all = |wanted: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&index| wanted(&names[index].trim().to_lowercase())).collect::<Vec<_>>();
+        let all = |wanted: &dyn Fn(&str) -> bool| {
+            (0..names.len()).filter(|&index| wanted(&names[index].trim().to_lowercase())).collect::<Vec<_>>()
+        };
         let find = |wanted: &str| all(&|name| name == wanted).first().copied();
         let (texts, uris, expected) = match table {
             Table::Names => (all(&|name| name.starts_with("label_")), find("uri"), "uri and label_xx"),
             _ => (all(&|name| name == "text"), find("subject_uris"), "text and subject_uris"),
         };
-        if !first.is_empty() && (texts.is_empty() || (uris.is_none() && matches!(table, Table::Names | Table::Labels))) {
-            let problem = format!("expected Annif's columns {expected} but found {}", shown(String::from_utf8_lossy(first).trim()));
+        if !first.is_empty()
+            && (texts.is_empty() || (uris.is_none() && matches!(table, Table::Names | Table::Labels)))
+        {
+            let problem = format!(
+                "expected Annif's columns {expected} but found {}",
+                shown(String::from_utf8_lossy(first).trim())
+            );
             return Err(place.fault(Fault { line: 1, problem }));
         }
         let length = first.len();
@@ -64,13 +73,25 @@ impl Columns {
     pub fn parse(&self, block: &Block, table: Table, batch: &mut Batch) -> Result<(), Fault> {
         for_each_record(block, b',', |fields| {
             if fields.len() != self.width {
-                return Err(format!("expected {} fields but found {}; put quotes around a value that holds a comma", self.width, fields.len()));
+                return Err(format!(
+                    "expected {} fields but found {}; put quotes around a value that holds a comma",
+                    self.width,
+                    fields.len()
+                ));
             }
             let subjects = self.uris.map_or("", |place| fields[place]);
             match table {
                 _ if self.id.is_some() && fields.iter().all(|field| field.is_empty()) => Ok(()),
-                Table::Names => self.texts.iter().filter(|&&place| !fields[place].is_empty()).try_for_each(|&place| batch.push(bare(subjects), fields[place], None)),
-                _ => batch.push_record(self.id.map(|place| fields[place]), Some(fields[self.texts[0]]), uris(subjects)),
+                Table::Names => self
+                    .texts
+                    .iter()
+                    .filter(|&&place| !fields[place].is_empty())
+                    .try_for_each(|&place| batch.push(bare(subjects), fields[place], None)),
+                _ => batch.push_record(
+                    self.id.map(|place| fields[place]),
+                    Some(fields[self.texts[0]]),
+                    uris(subjects),
+                ),
             }
         })
     }
@@ -103,12 +124,15 @@ pub(crate) fn push_json(line: &str, table: Table, has_ids: bool, batch: &mut Bat
     if line.trim().is_empty() {
         return Ok(());
     }
-    let document: Document = serde_json::from_str(line).map_err(|error| format!("{} is not one of Annif's records: {error}", shown(line)))?;
+    let document: Document = serde_json::from_str(line)
+        .map_err(|error| format!("{} is not one of Annif's records: {error}", shown(line)))?;
     if document.document_id.is_some() != has_ids {
         return Err("only some records have a document_id; give it to all or to none".into());
     }
     let subjects = match (table, document.subjects, document.results) {
-        (Table::Scores, _, results) => results.ok_or("the record has no results; give the output of `annif index`")?,
+        (Table::Scores, _, results) => {
+            results.ok_or("the record has no results; give the output of `annif index`")?
+        }
         // Nobody has indexed it, so it is no example.
         (Table::Labels, None, _) if has_ids => return Ok(()),
         (_, subjects, _) => subjects.unwrap_or_default(),
@@ -116,7 +140,10 @@ pub(crate) fn push_json(line: &str, table: Table, has_ids: bool, batch: &mut Bat
     let named = |subject: Subject| Some((bare(&subject.uri.or(subject.label)?).to_string(), subject.score));
     let subjects: Option<Vec<_>> = subjects.into_iter().map(named).collect();
     let metadata = || document.metadata.unwrap_or_default().into_values().collect::<Vec<_>>().join("\n");
-    let (id, text) = (document.document_id.map(|id| super::jsonl::text(id.get())).transpose()?, document.text.filter(|text| !text.is_empty()).unwrap_or_else(metadata));
+    let (id, text) = (
+        document.document_id.map(|id| super::jsonl::text(id.get())).transpose()?,
+        document.text.filter(|text| !text.is_empty()).unwrap_or_else(metadata),
+    );
     batch.push_record(id.as_deref(), Some(&text), subjects.ok_or("a subject has neither uri nor label")?)
 }
 

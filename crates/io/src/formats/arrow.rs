@@ -22,22 +22,29 @@ pub(crate) const ROWS: usize = 1 << 14;
 /// The places of the table's columns in `schema`.
 pub(crate) fn find(schema: &Schema, wanted: Wanted) -> Result<Places, String> {
     let names: Vec<&str> = schema.fields().iter().map(|field| field.name().as_str()).collect();
-    let lists: Vec<bool> = schema.fields().iter().map(|field| item_field(field.data_type()).is_some()).collect();
-    let numbered = wanted.numbered().filter(|places| places.iter().flatten().all(|&place| place < names.len()));
+    let lists: Vec<bool> =
+        schema.fields().iter().map(|field| item_field(field.data_type()).is_some()).collect();
+    let numbered =
+        wanted.numbered().filter(|places| places.iter().flatten().all(|&place| place < names.len()));
     let found = if numbered.is_some() { numbered } else { wanted.find(&names, |place| lists[place])? };
     found.ok_or_else(|| wanted.missing(&names.join(", "), false))
 }
 
 fn item_field(kind: &DataType) -> Option<&Arc<Field>> {
     match kind {
-        DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _) | DataType::ListView(item) | DataType::LargeListView(item) => Some(item),
+        DataType::List(item)
+        | DataType::LargeList(item)
+        | DataType::FixedSizeList(item, _)
+        | DataType::ListView(item)
+        | DataType::LargeListView(item) => Some(item),
         _ => None,
     }
 }
 
 fn cast(column: &dyn Array, kind: &DataType, name: &str) -> Result<ArrayRef, String> {
     let strict = CastOptions { safe: false, ..CastOptions::default() };
-    let problem = |why: String| format!("the {name} column, of type {}, cannot be read: {why}", column.data_type());
+    let problem =
+        |why: String| format!("the {name} column, of type {}, cannot be read: {why}", column.data_type());
     if column.data_type().is_nested() && !kind.is_nested() {
         return Err(problem("give it plain values".into()));
     }
@@ -67,7 +74,10 @@ struct Texts {
 
 impl Texts {
     fn new(column: &dyn Array, name: &str) -> Result<Self, String> {
-        Ok(Self { values: cast(column, &DataType::LargeUtf8, name)?.as_string().clone(), were_floats: column.data_type().is_floating() })
+        Ok(Self {
+            values: cast(column, &DataType::LargeUtf8, name)?.as_string().clone(),
+            were_floats: column.data_type().is_floating(),
+        })
     }
 
     #[inline]
@@ -81,24 +91,34 @@ impl Texts {
     }
 
     fn bytes(&self, indices: Range<usize>) -> &[u8] {
-        &self.values.value_data()[self.values.offsets()[indices.start] as usize..self.values.offsets()[indices.end] as usize]
+        &self.values.value_data()
+            [self.values.offsets()[indices.start] as usize..self.values.offsets()[indices.end] as usize]
     }
 }
 
 /// Turns the rows of `records`, which follow `before` others, into those of the table.
 fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -> Result<Batch, String> {
-    let column = |index: usize| places[index].map(|place| flatten(records.column(place), table.column(index))).transpose();
+    let column = |index: usize| {
+        places[index].map(|place| flatten(records.column(place), table.column(index))).transpose()
+    };
     let firsts = Texts::new(records.column(places[0].unwrap_or(0)), table.column(0))?;
     let ((seconds, lists), (numbers, number_lists)) = (column(1)?.unzip(), column(2)?.unzip());
     let (lists, number_lists) = (lists.flatten(), number_lists.flatten());
     let seconds = seconds.map(|values| Texts::new(&values, table.column(1))).transpose()?;
     let numbers = numbers.map(|values| cast(&values, &DataType::Float64, table.column(2))).transpose()?;
-    let numbers: Option<&Float64Array> = numbers.as_ref().map(|numbers| numbers.as_primitive::<Float64Type>());
+    let numbers: Option<&Float64Array> =
+        numbers.as_ref().map(|numbers| numbers.as_primitive::<Float64Type>());
 
     let (mut batch, rows) = (Batch::new(table), records.num_rows());
-    let bytes = [firsts.bytes(0..rows), seconds.as_ref().filter(|_| lists.is_none()).map_or(&[], |texts| texts.bytes(0..rows))];
+    let bytes = [
+        firsts.bytes(0..rows),
+        seconds.as_ref().filter(|_| lists.is_none()).map_or(&[], |texts| texts.bytes(0..rows)),
+    ];
     batch.reserve(rows, bytes[0].len().max(bytes[1].len()));
-    batch.plain = lists.is_none() && bytes.iter().all(|bytes| bytes.is_ascii() && memchr::memchr3(b'\t', b'\n', b'\r', bytes).is_none());
+    batch.plain = lists.is_none()
+        && bytes
+            .iter()
+            .all(|bytes| bytes.is_ascii() && memchr::memchr3(b'\t', b'\n', b'\r', bytes).is_none());
     let mut push = |row: usize| {
         let (first, own, of_numbers) = (firsts.get(row), span(&lists, row), span(&number_lists, row));
         if numbers.is_some() && own.len() != of_numbers.len() {
@@ -110,19 +130,26 @@ fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -
         own.zip(of_numbers.start..).try_for_each(|(index, of_number)| {
             let second = seconds.as_ref().map_or("", |texts| texts.get(index));
             match numbers.filter(|_| table != Table::Scores || !second.is_empty()) {
-                Some(numbers) if numbers.is_null(of_number) => Err(format!("the {} of {} is missing", table.column(2), shown(second))),
+                Some(numbers) if numbers.is_null(of_number) => {
+                    Err(format!("the {} of {} is missing", table.column(2), shown(second)))
+                }
                 _ if first.is_empty() && second.is_empty() => Ok(()),
                 numbers => batch.push(first, second, numbers.map(|numbers| numbers.value(of_number))),
             }
         })
     };
-    (0..rows).try_for_each(|row| push(row).map_err(|problem| format!("row {}: {problem}", before + row + 1)))?;
+    (0..rows)
+        .try_for_each(|row| push(row).map_err(|problem| format!("row {}: {problem}", before + row + 1)))?;
     Ok(batch)
 }
 
 /// The batches, cut to a size that keeps all threads busy.
 pub(crate) fn slices(batches: &[RecordBatch]) -> impl Iterator<Item = RecordBatch> {
-    batches.iter().flat_map(|batch| (0..batch.num_rows()).step_by(ROWS).map(|start| batch.slice(start, ROWS.min(batch.num_rows() - start))))
+    batches.iter().flat_map(|batch| {
+        (0..batch.num_rows())
+            .step_by(ROWS)
+            .map(|start| batch.slice(start, ROWS.min(batch.num_rows() - start)))
+    })
 }
 
 /// Hands the rows of `records` to `sink`.
@@ -173,9 +200,15 @@ impl Builder {
     #[inline]
     pub fn push(&mut self, cell: Cell) {
         match self {
-            Self::Text(texts) => texts.append_option(if let Cell::Text(text) = cell { Some(text) } else { None }),
-            Self::Count(counts) => counts.append_option(if let Cell::Count(count) = cell { Some(count as i64) } else { None }),
-            Self::Number(numbers) => numbers.append_option(if let Cell::Number(number) = cell { Some(number) } else { None }),
+            Self::Text(texts) => {
+                texts.append_option(if let Cell::Text(text) = cell { Some(text) } else { None })
+            }
+            Self::Count(counts) => {
+                counts.append_option(if let Cell::Count(count) = cell { Some(count as i64) } else { None })
+            }
+            Self::Number(numbers) => {
+                numbers.append_option(if let Cell::Number(number) = cell { Some(number) } else { None })
+            }
         }
     }
 

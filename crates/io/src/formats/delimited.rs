@@ -82,8 +82,10 @@ impl Header {
                 let in_a_list = table.may_be_bare()
                     && names.len() == 1
                     && (!above.is_empty() || !line.trim().eq_ignore_ascii_case(table.column(0)));
-                if let Some(places) =
-                    wanted.find(&names, |_| false).map_err(Fault::at(number))?.filter(|_| !in_a_list && titles())
+                if let Some(places) = wanted
+                    .find(&names, |_| false)
+                    .map_err(Fault::at(number))?
+                    .filter(|_| !in_a_list && titles())
                 {
                     let width = names.len();
                     return Ok(Some(header(dialect, places, names, width, length)));
@@ -171,13 +173,21 @@ impl Header {
 }
 
 /// Calls `found` with the fields of each CSV record.
-pub(super) fn for_each_record(block: &Block, separator: u8, mut found: impl FnMut(&[&str]) -> Result<(), String>) -> Result<(), Fault> {
+pub(super) fn for_each_record(
+    block: &Block,
+    separator: u8,
+    mut found: impl FnMut(&[&str]) -> Result<(), String>,
+) -> Result<(), Fault> {
     let text = block.text()?;
     let (mut reader, mut record) = (csv_records(&block.bytes, separator), csv::StringRecord::new());
     // A record's position is where the one before it ended, ahead of any blank lines.
     let fault = |record: &csv::StringRecord, problem| {
-        let rest = text[record.position().map_or(0, |at| at.byte() as usize)..].trim_start_matches(['\r', '\n']);
-        Fault { line: block.line + crate::blocks::count_lines(&block.bytes[..text.len() - rest.len()]), problem }
+        let rest =
+            text[record.position().map_or(0, |at| at.byte() as usize)..].trim_start_matches(['\r', '\n']);
+        Fault {
+            line: block.line + crate::blocks::count_lines(&block.bytes[..text.len() - rest.len()]),
+            problem,
+        }
     };
     while reader.read_record(&mut record).map_err(|error| fault(&record, error.to_string()))? {
         found(&record.iter().collect::<Vec<_>>()).map_err(|problem| fault(&record, problem))?;

@@ -11,8 +11,15 @@ pub(crate) fn push(line: &str, table: Table, batch: &mut Batch) -> Result<(), St
     for token in line.split([' ', '\t', '\r', '\x0b', '\x0c', '\0']).filter(|token| !token.is_empty()) {
         match (token.strip_prefix(PREFIX), labels.last_mut()) {
             (Some(label), _) => labels.push((label, None)),
-            (None, Some((_, score @ None))) if table == Table::Scores => *score = Some(parse_number(token, false)?),
-            _ if table == Table::Scores => return Err(format!("expected {PREFIX}NAME and its probability but found {}", crate::error::shown(token))),
+            (None, Some((_, score @ None))) if table == Table::Scores => {
+                *score = Some(parse_number(token, false)?)
+            }
+            _ if table == Table::Scores => {
+                return Err(format!(
+                    "expected {PREFIX}NAME and its probability but found {}",
+                    crate::error::shown(token)
+                ));
+            }
             _ => text.extend([if text.is_empty() { "" } else { " " }, token]),
         }
     }

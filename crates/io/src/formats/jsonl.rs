@@ -42,7 +42,10 @@ pub(super) fn text(value: &str) -> Result<Cow<'_, str>, String> {
     match value.as_bytes()[0] {
         b'"' => serde_json::from_str::<Text>(value).map(|text| text.0).map_err(|error| error.to_string()),
         b'n' => Ok("".into()),
-        b'[' | b'{' => Err(format!("expected text or a number but found {}; for Annif's files, write annif:PATH", shown(value))),
+        b'[' | b'{' => Err(format!(
+            "expected text or a number but found {}; for Annif's files, write annif:PATH",
+            shown(value)
+        )),
         // pandas writes a column of integers that has gaps as 12.0.
         _ => Ok(value.strip_suffix(".0").unwrap_or(value).into()),
     }

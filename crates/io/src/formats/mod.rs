@@ -1,12 +1,12 @@
 //! One file for each format: each turns a block of it into rows of a table.
 
+pub(crate) mod annif;
+pub(crate) mod arrow;
 pub(crate) mod delimited;
+pub(crate) mod fasttext;
 pub(crate) mod jsonl;
 mod npy;
 pub(crate) mod npz;
-pub(crate) mod xmc;
-pub(crate) mod annif;
-pub(crate) mod arrow;
-pub(crate) mod fasttext;
 pub(crate) mod omikuji;
 pub(crate) mod parquet;
+pub(crate) mod xmc;

@@ -105,7 +105,12 @@ pub(crate) fn read(
 }
 
 /// Hands the rows of `matrix`, which is at `place`, to `sink` as records, and returns their number.
-pub(crate) fn records(matrix: &Matrix, place: &Place, table: Table, sink: impl FnMut(Batch) -> Result<()> + Send) -> Result<usize> {
+pub(crate) fn records(
+    matrix: &Matrix,
+    place: &Place,
+    table: Table,
+    sink: impl FnMut(Batch) -> Result<()> + Send,
+) -> Result<usize> {
     let records = |rows: std::ops::Range<usize>| {
         let (mut batch, mut row) = (Batch::new(table), Vec::new());
         batch.plain = true;

@@ -55,7 +55,9 @@ pub(super) fn push_row(table: Table, row: &mut Vec<Entry>, batch: &mut Batch) ->
         return batch.push_record::<&str>(None, None, []);
     }
     let given = row.iter().filter(|entry| table == Table::Scores || entry.value > 0.0);
-    batch.push_record(None, None,
+    batch.push_record(
+        None,
+        None,
         given.map(|entry| (entry.id.to_string(), (table == Table::Scores).then_some(entry.value.into()))),
     )
 }
@@ -98,7 +100,9 @@ impl Layout {
         push_features(row, batch);
         let id = |label: &str| label.parse::<i64>().map(|id| (id.to_string(), None));
         let ids: Result<Vec<_>, _> = labels.split(',').filter(|label| !label.is_empty()).map(id).collect();
-        batch.push_record(None, None,
+        batch.push_record(
+            None,
+            None,
             ids.map_err(|_| format!("expected label numbers joined by commas but found {}", shown(labels)))?,
         )
     }
@@ -106,6 +110,8 @@ impl Layout {
     pub fn parse(&self, block: &Block, batch: &mut Batch) -> Result<(), Fault> {
         batch.plain = true;
         let mut row = Vec::new();
-        block.for_each_line(|line| if line.starts_with('#') { Ok(()) } else { self.push(line, &mut row, batch) })
+        block.for_each_line(
+            |line| if line.starts_with('#') { Ok(()) } else { self.push(line, &mut row, batch) },
+        )
     }
 }

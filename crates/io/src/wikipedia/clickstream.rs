@@ -23,7 +23,13 @@ pub fn read(dump: Dump, pages: &Pages, tables: &mut Tables) -> Result<()> {
     let parse = |block: &Block| {
         let mut part = Part::new(url_prefix);
         for (line, text) in block.lines()?.filter(|(_, text)| !text.is_empty()) {
-            let wrong = || Fault { line, problem: format!("expected prev, curr, type and n but found {}; is the file cut off?", shown(text)) };
+            let wrong = || Fault {
+                line,
+                problem: format!(
+                    "expected prev, curr, type and n but found {}; is the file cut off?",
+                    shown(text)
+                ),
+            };
             let (titles, kind, clicks) = split(text).ok_or_else(wrong)?;
             match titles.map(normalise).each_ref().map(|title| pages.resolve(Space::Article, title)) {
                 _ if kind == "external" => part.skip(Skip::ExternalClick),

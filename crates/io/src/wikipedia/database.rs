@@ -17,11 +17,14 @@ fn read<T: Send, const N: usize>(
 ) -> Result<()> {
     let (schema, place, mut places, mut is_open) = (dump.schema.clone(), dump.blocks.place, [0; N], false);
     for (column, found) in columns.iter().zip(&mut places) {
-        *found = schema.place(column).ok_or_else(|| place.problem(format!("the table `{}` has no column `{column}`", schema.table)))?;
+        *found = schema
+            .place(column)
+            .ok_or_else(|| place.problem(format!("the table `{}` has no column `{column}`", schema.table)))?;
     }
     let parse = |block: &_| {
         let mut result = start();
-        let is_open = schema.for_each_row(block, |values| add(&mut result, places.map(|place| values[place])))?;
+        let is_open =
+            schema.for_each_row(block, |values| add(&mut result, places.map(|place| values[place])))?;
         Ok((result, is_open))
     };
     dump.parse(parse, |(result, open)| {
@@ -50,28 +53,45 @@ fn id(value: Value) -> Result<u64, String> {
 }
 
 fn titled(namespace: Value, title: Value) -> Result<Option<(Space, String)>, String> {
-    let page = namespace.number()?.and_then(Space::of).map(|space| (space, normalise(&title.text()).into_owned()));
+    let page =
+        namespace.number()?.and_then(Space::of).map(|space| (space, normalise(&title.text()).into_owned()));
     Ok(page.filter(|(_, title)| !title.is_empty()))
 }
 
 pub fn read_pages(dump: Dump, pages: &mut Pages, tables: &mut Tables) -> Result<()> {
-    let pick = |[page, namespace, title, is_redirect]: [Value; 4]| Ok(Some((id(page)?, titled(namespace, title)?, id(is_redirect)? != 0)));
-    read_each(dump, ["page_id", "page_namespace", "page_title", "page_is_redirect"], pick, |(id, page, is_redirect)| {
-        let Some((space, title)) = page else { return tables.skip(Skip::OtherNamespace, 1) };
-        if pages.add(id, space, &title, if is_redirect { State::Redirect(None) } else { State::Content }) && is_redirect {
-            tables.skip(Skip::Redirect, 1);
-        }
-    })
+    let pick = |[page, namespace, title, is_redirect]: [Value; 4]| {
+        Ok(Some((id(page)?, titled(namespace, title)?, id(is_redirect)? != 0)))
+    };
+    read_each(
+        dump,
+        ["page_id", "page_namespace", "page_title", "page_is_redirect"],
+        pick,
+        |(id, page, is_redirect)| {
+            let Some((space, title)) = page else { return tables.skip(Skip::OtherNamespace, 1) };
+            if pages.add(id, space, &title, if is_redirect { State::Redirect(None) } else { State::Content })
+                && is_redirect
+            {
+                tables.skip(Skip::Redirect, 1);
+            }
+        },
+    )
 }
 
 pub fn read_redirects(dump: Dump, pages: &mut Pages) -> Result<()> {
-    let pick = |[from, namespace, title, wiki]: [Value; 4]| Ok(Some(id(from)?).zip(titled(namespace, title)?).filter(|_| wiki.text().is_empty()));
-    read_each(dump, ["rd_from", "rd_namespace", "rd_title", "rd_interwiki"], pick, |(from, (space, title))| {
-        if let Some(&page) = pages.by_id.get(&from).filter(|page| page.0 == space) {
-            let (_, target) = pages.enter(space, &title);
-            pages.set(page, State::Redirect(Some(target)));
-        }
-    })
+    let pick = |[from, namespace, title, wiki]: [Value; 4]| {
+        Ok(Some(id(from)?).zip(titled(namespace, title)?).filter(|_| wiki.text().is_empty()))
+    };
+    read_each(
+        dump,
+        ["rd_from", "rd_namespace", "rd_title", "rd_interwiki"],
+        pick,
+        |(from, (space, title))| {
+            if let Some(&page) = pages.by_id.get(&from).filter(|page| page.0 == space) {
+                let (_, target) = pages.enter(space, &title);
+                pages.set(page, State::Redirect(Some(target)));
+            }
+        },
+    )
 }
 
 pub fn read_properties(dump: Dump, pages: &mut Pages) -> Result<()> {
@@ -84,7 +104,9 @@ pub fn read_properties(dump: Dump, pages: &mut Pages) -> Result<()> {
 }
 
 pub fn read_targets(dump: Dump, pages: &mut Pages) -> Result<()> {
-    let pick = |[target, namespace, title]: [Value; 3]| Ok(if id(namespace)? == 14 { Some(id(target)?).zip(titled(namespace, title)?) } else { None });
+    let pick = |[target, namespace, title]: [Value; 3]| {
+        Ok(if id(namespace)? == 14 { Some(id(target)?).zip(titled(namespace, title)?) } else { None })
+    };
     read_each(dump, ["lt_id", "lt_namespace", "lt_title"], pick, |(id, (space, title))| {
         let page = pages.enter(space, &title);
         pages.by_target_id.insert(id, page);
@@ -103,5 +125,11 @@ pub fn read_memberships(dump: Dump, pages: &Pages, tables: &mut Tables) -> Resul
         }
         Ok(())
     };
-    read(dump, ["cl_from", if by_title { "cl_to" } else { "cl_target_id" }], || Part::new(url_prefix), add, |part| tables.write(part))
+    read(
+        dump,
+        ["cl_from", if by_title { "cl_to" } else { "cl_target_id" }],
+        || Part::new(url_prefix),
+        add,
+        |part| tables.write(part),
+    )
 }

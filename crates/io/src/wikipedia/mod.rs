@@ -35,8 +35,13 @@ enum Kind {
     Clickstream,
 }
 
-const TABLES: [(&str, Kind); 5] =
-    [("page", Kind::Page), ("redirect", Kind::Redirect), ("page_props", Kind::PageProps), ("linktarget", Kind::LinkTarget), ("categorylinks", Kind::CategoryLinks)];
+const TABLES: [(&str, Kind); 5] = [
+    ("page", Kind::Page),
+    ("redirect", Kind::Redirect),
+    ("page_props", Kind::PageProps),
+    ("linktarget", Kind::LinkTarget),
+    ("categorylinks", Kind::CategoryLinks),
+];
 
 /// An open file.
 struct Dump<'a> {
@@ -54,7 +59,13 @@ impl<'a> Dump<'a> {
         let (kind, schema) = if start.trim_ascii_start().starts_with(b"<") {
             (Kind::Xml, sql::Schema::default())
         } else if let Some(schema) = sql::Schema::find(start) {
-            let unused = || place.problem(format!("the table `{}` is of no use here; give only {}", schema.table, TABLES.map(|(name, _)| name).join(", ")));
+            let unused = || {
+                place.problem(format!(
+                    "the table `{}` is of no use here; give only {}",
+                    schema.table,
+                    TABLES.map(|(name, _)| name).join(", ")
+                ))
+            };
             (TABLES.iter().find(|(name, _)| *name == schema.table).ok_or_else(unused)?.1, schema)
         } else if clickstream::starts(start) {
             (Kind::Clickstream, sql::Schema::default())
@@ -65,7 +76,11 @@ impl<'a> Dump<'a> {
     }
 
     /// Parses the blocks in parallel, and hands the results to `sink` in order.
-    fn parse<T: Send>(self, parse: impl Fn(&Block) -> Result<T, Fault> + Sync, sink: impl FnMut(T) -> Result<()> + Send) -> Result<()> {
+    fn parse<T: Send>(
+        self,
+        parse: impl Fn(&Block) -> Result<T, Fault> + Sync,
+        sink: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
         let place = self.blocks.place;
         self.watch.begin(&format!("reading {place}"), 0);
         let work = |block: Block| {
@@ -82,20 +97,35 @@ fn check(dumps: &[Dump]) -> Result<()> {
     for dump in dumps {
         let by_id = matches!(dump.kind, Kind::Redirect | Kind::PageProps | Kind::CategoryLinks);
         let by_target = dump.kind == Kind::CategoryLinks && dump.schema.place("cl_to").is_none();
-        let needs = [("`page`", by_id && !has(Kind::Page) && !has(Kind::Xml)), ("`linktarget`", by_target && !has(Kind::LinkTarget))];
-        let missing: Vec<_> = needs.into_iter().filter_map(|(table, missing)| missing.then_some(table)).collect();
+        let needs = [
+            ("`page`", by_id && !has(Kind::Page) && !has(Kind::Xml)),
+            ("`linktarget`", by_target && !has(Kind::LinkTarget)),
+        ];
+        let missing: Vec<_> =
+            needs.into_iter().filter_map(|(table, missing)| missing.then_some(table)).collect();
         if !missing.is_empty() {
-            return Err(dump.blocks.place.problem(format!("its rows refer to {}; give that dump too, of the same wiki and date", missing.join(" and "))));
+            return Err(dump.blocks.place.problem(format!(
+                "its rows refer to {}; give that dump too, of the same wiki and date",
+                missing.join(" and ")
+            )));
         }
     }
     if [Kind::CategoryLinks, Kind::Xml, Kind::Clickstream].into_iter().any(has) {
         return Ok(());
     }
-    Err(Error::Core(labelprune_core::Error::Data("these tables alone give nothing to write; add `categorylinks`, the pages XML or a clickstream".into())))
+    Err(Error::Core(labelprune_core::Error::Data(
+        "these tables alone give nothing to write; add `categorylinks`, the pages XML or a clickstream"
+            .into(),
+    )))
 }
 
 /// Writes to `folder` the tables that the `files` allow. With a `url_prefix`, articles are named by URL.
-pub fn import(files: &[PathBuf], folder: &Path, url_prefix: Option<&str>, watch: &dyn Watch) -> Result<Imported> {
+pub fn import(
+    files: &[PathBuf],
+    folder: &Path,
+    url_prefix: Option<&str>,
+    watch: &dyn Watch,
+) -> Result<Imported> {
     let places: Vec<Place> = files.iter().map(|path| Place::new(path, Format::Txt)).collect();
     let mut dumps: Vec<Dump> = places.iter().map(|place| Dump::open(place, watch)).collect::<Result<_>>()?;
     dumps.sort_by_key(|dump| dump.kind);
@@ -120,7 +150,10 @@ pub fn import(files: &[PathBuf], folder: &Path, url_prefix: Option<&str>, watch:
     let notes = [
         (sql && !props, "Without the table page_props, hidden categories may be among the labels."),
         (xml && !sql, "Wikitext lacks the categories that templates add; the table categorylinks has them."),
-        (clicks, "The clickstream holds no search queries, so the referring article stands in for the query."),
+        (
+            clicks,
+            "The clickstream holds no search queries, so the referring article stands in for the query.",
+        ),
     ];
     tables.commit(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect())
 }

@@ -29,12 +29,22 @@ impl Value<'_> {
     /// A whole number, or none for NULL.
     pub fn number(self) -> Result<Option<i64>, String> {
         let text = str::from_utf8(self.0.trim_ascii()).unwrap_or("");
-        if text == "NULL" { Ok(None) } else { text.parse().map(Some).map_err(|_| format!("expected a whole number but found {}", show(self.0))) }
+        if text == "NULL" {
+            Ok(None)
+        } else {
+            text.parse().map(Some).map_err(|_| format!("expected a whole number but found {}", show(self.0)))
+        }
     }
 
     /// A string; NULL is the empty one. Old wikis have a few titles that are not UTF-8, and no link can reach those.
     pub fn text(self) -> String {
-        let inner = self.0.trim_ascii().splitn(2, |&byte| byte == b'\'').nth(1).and_then(|rest| rest.strip_suffix(b"'")).unwrap_or_default();
+        let inner = self
+            .0
+            .trim_ascii()
+            .splitn(2, |&byte| byte == b'\'')
+            .nth(1)
+            .and_then(|rest| rest.strip_suffix(b"'"))
+            .unwrap_or_default();
         if memchr::memchr2(b'\\', b'\'', inner).is_none() {
             return String::from_utf8_lossy(inner).into();
         }
@@ -42,7 +52,9 @@ impl Value<'_> {
         while let Some(byte) = rest.next() {
             bytes.extend(match byte {
                 b'\'' => rest.next(),
-                b'\\' => rest.next().map(|code| memchr::memchr(code, b"0bnrtZ").map_or(code, |known| b"\0\x08\n\r\t\x1a"[known])),
+                b'\\' => rest.next().map(|code| {
+                    memchr::memchr(code, b"0bnrtZ").map_or(code, |known| b"\0\x08\n\r\t\x1a"[known])
+                }),
                 _ => Some(byte),
             });
         }
@@ -80,9 +92,15 @@ fn split_row<'a>(rest: &'a [u8], values: &mut Vec<Value<'a>>) -> Option<&'a [u8]
 impl Schema {
     /// The first CREATE TABLE in `start`.
     pub fn find(start: &[u8]) -> Option<Self> {
-        let mut lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).skip_while(|line| !line.starts_with(b"CREATE TABLE"));
+        let mut lines = start
+            .split(|&byte| byte == b'\n')
+            .map(<[u8]>::trim_ascii)
+            .skip_while(|line| !line.starts_with(b"CREATE TABLE"));
         let name = |line| Some(String::from_utf8_lossy(quoted_name(line)?).into_owned());
-        Some(Self { table: name(lines.next()?)?, columns: lines.take_while(|line| line.starts_with(b"`")).filter_map(name).collect() })
+        Some(Self {
+            table: name(lines.next()?)?,
+            columns: lines.take_while(|line| line.starts_with(b"`")).filter_map(name).collect(),
+        })
     }
 
     pub fn place(&self, column: &str) -> Option<usize> {
@@ -90,21 +108,40 @@ impl Schema {
     }
 
     /// Calls `found` with each row of a block. Returns whether its last INSERT, if any, is unfinished.
-    pub fn for_each_row(&self, block: &Block, mut found: impl FnMut(&[Value]) -> Result<(), String>) -> Result<Option<bool>, Fault> {
+    pub fn for_each_row(
+        &self,
+        block: &Block,
+        mut found: impl FnMut(&[Value]) -> Result<(), String>,
+    ) -> Result<Option<bool>, Fault> {
         let (mut values, mut is_open, mut start) = (Vec::new(), None, 0);
-        for (number, end) in (block.line..).zip(memchr::memchr_iter(b'\n', &block.bytes).chain([block.bytes.len()])) {
+        for (number, end) in
+            (block.line..).zip(memchr::memchr_iter(b'\n', &block.bytes).chain([block.bytes.len()]))
+        {
             let (mut rest, fault) = (block.bytes[start..end].trim_ascii(), Fault::at(number));
             start = end + 1;
             if rest.starts_with(b"INSERT ") {
-                let rows = memmem::find(rest, b"VALUES").filter(|_| quoted_name(rest) == Some(self.table.as_bytes()));
-                let other = || fault(format!("expected rows of `{}` but found {}; give each table a file of its own", self.table, show(rest)));
+                let rows = memmem::find(rest, b"VALUES")
+                    .filter(|_| quoted_name(rest) == Some(self.table.as_bytes()));
+                let other = || {
+                    fault(format!(
+                        "expected rows of `{}` but found {}; give each table a file of its own",
+                        self.table,
+                        show(rest)
+                    ))
+                };
                 (rest, is_open) = (rest[rows.ok_or_else(other)? + 6..].trim_ascii_start(), Some(true));
             } else if !rest.starts_with(b"(") {
                 continue;
             }
             while !rest.is_empty() {
                 let after = split_row(rest, &mut values).filter(|_| values.len() == self.columns.len());
-                let wrong = || fault(format!("expected a row of {} values but found {}; is the dump cut off?", self.columns.len(), show(rest)));
+                let wrong = || {
+                    fault(format!(
+                        "expected a row of {} values but found {}; is the dump cut off?",
+                        self.columns.len(),
+                        show(rest)
+                    ))
+                };
                 rest = after.ok_or_else(wrong)?.trim_ascii_start();
                 found(&values).map_err(&fault)?;
                 is_open = Some(rest != b";");

@@ -40,7 +40,9 @@ impl Skip {
             Self::OtherMember => "memberships of redirects, hidden categories, and other or unknown pages",
             Self::HiddenCategory => "memberships in hidden categories",
             Self::UnknownTarget => "memberships whose category is not in linktarget",
-            Self::BrokenRedirect => "links to redirects that loop, leave the namespace or have no known target",
+            Self::BrokenRedirect => {
+                "links to redirects that loop, leave the namespace or have no known target"
+            }
             Self::MissingArticle => "links to articles that the dumps lack",
             Self::ExternalClick => "clickstream rows that come from outside the wiki",
         }
@@ -67,7 +69,11 @@ pub struct Part<'a> {
 
 impl<'a> Part<'a> {
     pub fn new(url_prefix: Option<&'a str>) -> Self {
-        Self { url_prefix, rows: FILES.map(|(_, columns)| (Layout { format: Format::Tsv, columns }.rows(), 0)), skipped: BTreeMap::new() }
+        Self {
+            url_prefix,
+            rows: FILES.map(|(_, columns)| (Layout { format: Format::Tsv, columns }.rows(), 0)),
+            skipped: BTreeMap::new(),
+        }
     }
 
     fn push(&mut self, table: usize, cells: &[Cell]) {
@@ -84,7 +90,8 @@ impl<'a> Part<'a> {
         match (member.filter(|&member| pages.state(member) == State::Content), category) {
             (None, _) => self.skip(Skip::OtherMember),
             (_, Err(why)) => self.skip(why),
-            (Some(page @ (Space::Article, _)), Ok(label)) => self.push(0, &[Cell::Text(&titles::name(pages.title(page), self.url_prefix)), Cell::Text(label)]),
+            (Some(page @ (Space::Article, _)), Ok(label)) => self
+                .push(0, &[Cell::Text(&titles::name(pages.title(page), self.url_prefix)), Cell::Text(label)]),
             (Some(page), Ok(parent)) => self.push(1, &[Cell::Text(pages.title(page)), Cell::Text(parent)]),
         }
     }
@@ -110,11 +117,24 @@ pub struct Tables<'a> {
 
 impl<'a> Tables<'a> {
     /// Begins those of the labels, parents, texts and edges that are `wanted`.
-    pub fn create(folder: &Path, wanted: [bool; 4], inputs: &[PathBuf], url_prefix: Option<&'a str>) -> Result<Self> {
+    pub fn create(
+        folder: &Path,
+        wanted: [bool; 4],
+        inputs: &[PathBuf],
+        url_prefix: Option<&'a str>,
+    ) -> Result<Self> {
         make_folder(folder)?;
         let inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
-        let create = |((name, columns), wanted): ((&str, _), bool)| wanted.then(|| TableWriter::create(&Place::new(folder.join(name), Format::Tsv), columns, &inputs)).transpose();
-        let mut tables = Self { url_prefix, writers: FILES.into_iter().zip(wanted).map(create).collect::<Result<_>>()?, imported: Imported::default() };
+        let create = |((name, columns), wanted): ((&str, _), bool)| {
+            wanted
+                .then(|| TableWriter::create(&Place::new(folder.join(name), Format::Tsv), columns, &inputs))
+                .transpose()
+        };
+        let mut tables = Self {
+            url_prefix,
+            writers: FILES.into_iter().zip(wanted).map(create).collect::<Result<_>>()?,
+            imported: Imported::default(),
+        };
         tables.write(Part::new(None))?;
         Ok(tables)
     }
@@ -135,7 +155,8 @@ impl<'a> Tables<'a> {
     }
 
     pub fn commit(self, notes: Vec<&'static str>) -> Result<Imported> {
-        let outputs: Vec<Output> = self.writers.into_iter().flatten().map(TableWriter::finish).collect::<Result<_>>()?;
+        let outputs: Vec<Output> =
+            self.writers.into_iter().flatten().map(TableWriter::finish).collect::<Result<_>>()?;
         outputs.into_iter().try_for_each(Output::commit)?;
         Ok(Imported { notes, ..self.imported })
     }

@@ -12,7 +12,8 @@ const CATEGORY: i64 = 14;
 const DEPTH: usize = 40;
 const LONGEST: usize = 400;
 /// Tags whose content is not wikitext, and last that of a comment.
-const RAW: [&str; 10] = ["nowiki", "pre", "math", "chem", "source", "syntaxhighlight", "includeonly", "timeline", "score", "!--"];
+const RAW: [&str; 10] =
+    ["nowiki", "pre", "math", "chem", "source", "syntaxhighlight", "includeonly", "timeline", "score", "!--"];
 /// Tags whose content has links, but is no running text.
 const ASIDE: [&str; 4] = ["ref", "gallery", "imagemap", "table"];
 
@@ -36,8 +37,20 @@ pub struct Site {
 impl Default for Site {
     /// A site with the English names that every wiki accepts.
     fn default() -> Self {
-        let names = [("media", -2), ("special", -1), ("user", 2), ("project", 4), ("file", 6), ("image", 6), ("template", 10), ("category", CATEGORY)];
-        Self { capitalises: true, namespaces: names.into_iter().map(|(name, number)| (name.into(), number)).collect() }
+        let names = [
+            ("media", -2),
+            ("special", -1),
+            ("user", 2),
+            ("project", 4),
+            ("file", 6),
+            ("image", 6),
+            ("template", 10),
+            ("category", CATEGORY),
+        ];
+        Self {
+            capitalises: true,
+            namespaces: names.into_iter().map(|(name, number)| (name.into(), number)).collect(),
+        }
     }
 }
 
@@ -48,7 +61,9 @@ impl Site {
 
     /// A title's namespace, unless it is an article's, and the rest of it.
     pub fn split<'a>(&self, title: &'a str) -> (Option<i64>, &'a str) {
-        let known = |(prefix, rest): (&str, &'a str)| Some((Some(*self.namespaces.get(&titles::normalise(prefix).to_lowercase())?), rest));
+        let known = |(prefix, rest): (&str, &'a str)| {
+            Some((Some(*self.namespaces.get(&titles::normalise(prefix).to_lowercase())?), rest))
+        };
         title.split_once(':').and_then(known).unwrap_or((None, title))
     }
 }
@@ -97,18 +112,30 @@ impl Parsed {
 
     fn close(&mut self, markup: Markup) {
         if let Some(place) = self.open.iter().rposition(|open| open.0 == markup) {
-            self.open.drain(place..).next().and_then(|open| open.1).into_iter().for_each(|length| self.copied.truncate(length));
+            self.open
+                .drain(place..)
+                .next()
+                .and_then(|open| open.1)
+                .into_iter()
+                .for_each(|length| self.copied.truncate(length));
         }
     }
 
     /// Reads what follows `[[`, and returns the bytes used.
     fn link(&mut self, rest: &str, site: &Site) -> usize {
-        let Some(written) = until(rest, |byte| matches!(byte, b'|' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'\n')) else { return 0 };
+        let Some(written) =
+            until(rest, |byte| matches!(byte, b'|' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'\n'))
+        else {
+            return 0;
+        };
         let (after, target) = (&rest[written.len()..], written.trim_ascii());
         // With a colon in front, a category or a file is only linked to.
         let (is_plain, target) = target.strip_prefix(':').map_or((false, target), |target| (true, target));
         let (namespace, title) = site.split(target);
-        let is_language = !is_plain && target.split_once(':').is_some_and(|(code, _)| matches!(code.len(), 2 | 3) && code.bytes().all(|byte| byte.is_ascii_lowercase()));
+        let is_language = !is_plain
+            && target.split_once(':').is_some_and(|(code, _)| {
+                matches!(code.len(), 2 | 3) && code.bytes().all(|byte| byte.is_ascii_lowercase())
+            });
         let list = match namespace {
             _ if !after.starts_with('|') && !after.starts_with("]]") => None,
             Some(CATEGORY) if !is_plain => Some((&mut self.categories, '\t')),
@@ -129,12 +156,28 @@ impl Parsed {
 
     /// Reads what follows `<`, and returns the bytes used, if it is a tag or a comment.
     fn tag(&mut self, rest: &str) -> Option<usize> {
-        let inner = if rest.starts_with("!--") { "!--" } else { until(rest, |byte| byte == b'>' || byte == b'<').filter(|inner| rest[inner.len()..].starts_with('>'))? };
-        let name = inner.strip_prefix('/').unwrap_or(inner).split([' ', '/', '\n']).next().filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '!'))?;
-        let find = |names: &[&str]| names.iter().position(|known| known.eq_ignore_ascii_case(name)).filter(|_| !inner.ends_with('/'));
+        let inner = if rest.starts_with("!--") {
+            "!--"
+        } else {
+            until(rest, |byte| byte == b'>' || byte == b'<')
+                .filter(|inner| rest[inner.len()..].starts_with('>'))?
+        };
+        let name = inner
+            .strip_prefix('/')
+            .unwrap_or(inner)
+            .split([' ', '/', '\n'])
+            .next()
+            .filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '!'))?;
+        let find = |names: &[&str]| {
+            names.iter().position(|known| known.eq_ignore_ascii_case(name)).filter(|_| !inner.ends_with('/'))
+        };
         match (inner.starts_with('/'), find(&RAW), find(&ASIDE)) {
-            (false, Some(raw), _) if inner == RAW[raw] && raw == RAW.len() - 1 => return Some(memmem::find(rest.as_bytes(), b"-->").map_or(rest.len(), |end| end + 3)),
-            (false, Some(raw), _) if !self.unclosed[raw] => match memmem::find_iter(rest.as_bytes(), b"</").find(|&end| starts_with(&rest[end + 2..], name)) {
+            (false, Some(raw), _) if inner == RAW[raw] && raw == RAW.len() - 1 => {
+                return Some(memmem::find(rest.as_bytes(), b"-->").map_or(rest.len(), |end| end + 3));
+            }
+            (false, Some(raw), _) if !self.unclosed[raw] => match memmem::find_iter(rest.as_bytes(), b"</")
+                .find(|&end| starts_with(&rest[end + 2..], name))
+            {
                 Some(end) => return Some(end),
                 None => self.unclosed[raw] = true,
             },
@@ -152,19 +195,23 @@ impl Parsed {
             [b'[', b'[', ..] => return Some(2 + self.link(&rest[2..], site)),
             [b']', b']', ..] => self.close(Markup::Link),
             [b'{', b'{', ..] => {
-                self.is_hidden |= ["hidden category", "hiddencat"].iter().any(|name| starts_with(&rest[2..], name));
+                self.is_hidden |=
+                    ["hidden category", "hiddencat"].iter().any(|name| starts_with(&rest[2..], name));
                 self.open(Markup::Template, true);
             }
             [b'}', b'}', ..] => self.close(Markup::Template),
             [b'{', b'|', ..] => self.open(Markup::Table, true),
             [b'|', b'}', ..] if starts_line && !rest.starts_with("|}}") => self.close(Markup::Table),
             [b'<', ..] => return self.tag(&rest[1..]).map(|used| used + 1),
-            [b'[', ..] if starts_with(rest, "[http") || rest.starts_with("[//") => return until(rest, |byte| matches!(byte, b' ' | b']' | b'\n')).map(str::len),
+            [b'[', ..] if starts_with(rest, "[http") || rest.starts_with("[//") => {
+                return until(rest, |byte| matches!(byte, b' ' | b']' | b'\n')).map(str::len);
+            }
             [b']', ..] => return Some(1),
             [mark @ (b'\'' | b'='), next, ..] if next == mark => return Some(run(*mark)),
             [mark @ (b'*' | b'#'), ..] if starts_line => return Some(run(*mark)),
             [b'_', b'_', b'A'..=b'Z', ..] => {
-                let word = until(&rest[2..], |byte| !byte.is_ascii_uppercase()).filter(|word| rest[2 + word.len()..].starts_with("__"))?;
+                let word = until(&rest[2..], |byte| !byte.is_ascii_uppercase())
+                    .filter(|word| rest[2 + word.len()..].starts_with("__"))?;
                 self.is_hidden |= word == "HIDDENCAT";
                 return Some(word.len() + 4);
             }
@@ -218,7 +265,10 @@ mod tests {
     fn markup_goes_and_its_links_stay() {
         let source = "{{Box|a={{b|[[in_box]]}}\n|}}\n== Head ==\n'''Bold''' [[caf%C3%A9#Menu|a café]]s&nbsp;&amp; [[Tea]]<ref name=x>[[Source]]</ref><ref name=x />.\n\
             {| class=wide\n| cell\n|}\n* [[File:A.png|thumb|Of [[Rome]]]][http://example.org/a_b site] 1 < 2[[de:Tee]] __NOTOC__";
-        assert_eq!(read(source), ["Head Bold a cafés\u{a0}& Tea . site 1 < 2", "|In box|Café|Tea|Source|Rome", ""]);
+        assert_eq!(
+            read(source),
+            ["Head Bold a cafés\u{a0}& Tea . site 1 < 2", "|In box|Café|Tea|Source|Rome", ""]
+        );
     }
 
     #[test]

@@ -51,33 +51,49 @@ pub fn site(start: &str) -> Result<Site, Failure> {
         };
         match (element.local_name().as_ref(), &mut site) {
             ("mediawiki", _) => site = Some(Site::default()),
-            ("case", Some(site)) => site.capitalises = content(start, &mut reader, &element)? == "first-letter",
-            ("namespace", Some(site)) => site.add(&unescape(content(start, &mut reader, &element)?)?, attribute(&element, "key")?.parse()?),
+            ("case", Some(site)) => {
+                site.capitalises = content(start, &mut reader, &element)? == "first-letter"
+            }
+            ("namespace", Some(site)) => site.add(
+                &unescape(content(start, &mut reader, &element)?)?,
+                attribute(&element, "key")?.parse()?,
+            ),
             _ => {}
         }
     }
 }
 
 /// Calls `found` with each page of a block. Returns whether the dump ends there, if it has any element.
-pub fn for_each_page(block: &Block, mut found: impl FnMut(RawPage) -> Result<(), Failure>) -> Result<Option<bool>, Fault> {
+pub fn for_each_page(
+    block: &Block,
+    mut found: impl FnMut(RawPage) -> Result<(), Failure>,
+) -> Result<Option<bool>, Fault> {
     let xml = block.text()?;
     let (mut reader, mut page, mut ends) = (Reader::from_str(xml), RawPage::default(), None);
     reader.config_mut().allow_unmatched_ends = true;
     let mut run = || -> Result<(), Failure> {
         loop {
             match reader.read_event()? {
-                Event::Start(element) | Event::Empty(element) if element.local_name().as_ref() == "redirect" => page.redirect = Some(attribute(&element, "title")?),
+                Event::Start(element) | Event::Empty(element)
+                    if element.local_name().as_ref() == "redirect" =>
+                {
+                    page.redirect = Some(attribute(&element, "title")?)
+                }
                 Event::Empty(element) if element.local_name().as_ref() == "text" => page.text = "",
                 Event::Start(element) => match element.local_name().as_ref() {
                     "page" => ends = Some(false),
                     "title" => page.title = unescape(content(xml, &mut reader, &element)?)?,
                     "ns" => page.namespace = Some(content(xml, &mut reader, &element)?.trim().parse()?),
                     // Later ids are the revision's and the editor's.
-                    "id" if page.id.is_none() => page.id = Some(content(xml, &mut reader, &element)?.trim().parse()?),
+                    "id" if page.id.is_none() => {
+                        page.id = Some(content(xml, &mut reader, &element)?.trim().parse()?)
+                    }
                     "text" => page.text = content(xml, &mut reader, &element)?,
                     _ => {}
                 },
-                Event::End(element) if element.local_name().as_ref() == "page" => found(std::mem::take(&mut page))?,
+                Event::End(element) if element.local_name().as_ref() == "page" => {
+                    found(std::mem::take(&mut page))?
+                }
                 Event::End(element) if element.local_name().as_ref() == "mediawiki" => ends = Some(true),
                 Event::Eof => return Ok(()),
                 _ => {}
@@ -85,7 +101,8 @@ pub fn for_each_page(block: &Block, mut found: impl FnMut(RawPage) -> Result<(),
         }
     };
     run().map_err(|error| Fault {
-        line: block.line + count_lines(block.bytes.get(..reader.buffer_position() as usize).unwrap_or(&block.bytes)),
+        line: block.line
+            + count_lines(block.bytes.get(..reader.buffer_position() as usize).unwrap_or(&block.bytes)),
         problem: format!("the XML is cut off or damaged ({error}); fetch it again"),
     })?;
     Ok(ends)
@@ -101,13 +118,22 @@ pub struct Waiting<'a> {
 }
 
 fn failed(folder: &Path) -> impl Fn(std::io::Error) -> Error {
-    |cause| Error::System { action: "write", file: format!("a temporary file in {}", folder.display()), cause }
+    |cause| Error::System {
+        action: "write",
+        file: format!("a temporary file in {}", folder.display()),
+        cause,
+    }
 }
 
 impl<'a> Waiting<'a> {
     /// It lies beside the results, since the usual temporary folder is often held in memory.
     pub fn new(folder: &'a Path, takes_categories: bool) -> Result<Self> {
-        Ok(Self { folder, file: tempfile::tempfile_in(folder).map_err(failed(folder))?, lengths: Vec::new(), takes_categories })
+        Ok(Self {
+            folder,
+            file: tempfile::tempfile_in(folder).map_err(failed(folder))?,
+            lengths: Vec::new(),
+            takes_categories,
+        })
     }
 
     /// Writes out all that waited.
@@ -117,7 +143,11 @@ impl<'a> Waiting<'a> {
         let (url_prefix, takes_categories) = (tables.url_prefix, self.takes_categories);
         let read = |length: usize| {
             let mut lines = String::with_capacity(length);
-            (&self.file).take(length as u64).read_to_string(&mut lines).map(|_| lines).map_err(failed(self.folder))
+            (&self.file)
+                .take(length as u64)
+                .read_to_string(&mut lines)
+                .map(|_| lines)
+                .map_err(failed(self.folder))
         };
         let resolve = |lines: String| {
             watch.advance(1)?;
@@ -125,8 +155,13 @@ impl<'a> Waiting<'a> {
             for line in lines.lines() {
                 let mut categories = line.split('\t');
                 let mut links = categories.next().unwrap_or("").split('|');
-                let Some(&page) = links.next().and_then(|id| pages.by_id.get(&id.parse().ok()?)) else { continue };
-                let mut categories: Vec<_> = categories.filter(|_| takes_categories).map(|title| pages.resolve(Space::Category, title)).collect();
+                let Some(&page) = links.next().and_then(|id| pages.by_id.get(&id.parse().ok()?)) else {
+                    continue;
+                };
+                let mut categories: Vec<_> = categories
+                    .filter(|_| takes_categories)
+                    .map(|title| pages.resolve(Space::Category, title))
+                    .collect();
                 categories.sort_unstable();
                 categories.dedup_by(|a, b| a.is_ok() && a == b);
                 categories.into_iter().for_each(|category| part.membership(pages, Some(page), category));
@@ -138,7 +173,9 @@ impl<'a> Waiting<'a> {
                 }
                 targets.sort_unstable();
                 targets.dedup();
-                targets.drain(..).for_each(|target| part.edge(pages.title(page), pages.title((Space::Article, target)), 1));
+                targets.drain(..).for_each(|target| {
+                    part.edge(pages.title(page), pages.title((Space::Article, target)), 1)
+                });
             }
             Ok(part)
         };
@@ -155,12 +192,19 @@ struct Seen {
     target: Option<String>,
 }
 
-pub(super) fn read(mut dump: Dump, pages: &mut Pages, waiting: &mut Waiting, tables: &mut Tables) -> Result<()> {
+pub(super) fn read(
+    mut dump: Dump,
+    pages: &mut Pages,
+    waiting: &mut Waiting,
+    tables: &mut Tables,
+) -> Result<()> {
     let (place, url_prefix, mut ended) = (dump.blocks.place, tables.url_prefix, false);
-    let site = site(&String::from_utf8_lossy(dump.blocks.peek()?)).map_err(|error| place.problem(format!("it is no MediaWiki dump: {error}")))?;
+    let site = site(&String::from_utf8_lossy(dump.blocks.peek()?))
+        .map_err(|error| place.problem(format!("it is no MediaWiki dump: {error}")))?;
     dump.blocks.ending = Ending::After(b"</page>");
     let parse = |block: &Block| {
-        let (mut part, mut seen, mut lines, mut parsed) = (Part::new(url_prefix), Vec::new(), String::new(), Parsed::default());
+        let (mut part, mut seen, mut lines, mut parsed) =
+            (Part::new(url_prefix), Vec::new(), String::new(), Parsed::default());
         let ends = for_each_page(block, |page| {
             let (id, namespace) = page.id.zip(page.namespace).ok_or("a page has no <id> or no <ns>")?;
             let (_, title) = if namespace == 0 { (None, &*page.title) } else { site.split(&page.title) };
@@ -171,15 +215,26 @@ pub(super) fn read(mut dump: Dump, pages: &mut Pages, waiting: &mut Waiting, tab
             let mut state = State::Redirect(None);
             if page.redirect.is_none() {
                 parsed.read(&unescape(page.text)?, &site);
-                state = if parsed.is_hidden && space == Space::Category { State::Hidden } else { State::Content };
+                state =
+                    if parsed.is_hidden && space == Space::Category { State::Hidden } else { State::Content };
                 let links = if space == Space::Article { parsed.links.as_str() } else { "" };
                 lines.extend([itoa::Buffer::new().format(id), links, &parsed.categories, "\n"]);
                 if space == Space::Article {
                     part.text(&title, &parsed.text);
                 }
             }
-            let target = page.redirect.as_deref().map(|target| site.split(target)).filter(|(other, _)| other.unwrap_or(0) == namespace);
-            seen.push(Seen { id, space, title, state, target: target.map(|(_, title)| normalise(title).into()) });
+            let target = page
+                .redirect
+                .as_deref()
+                .map(|target| site.split(target))
+                .filter(|(other, _)| other.unwrap_or(0) == namespace);
+            seen.push(Seen {
+                id,
+                space,
+                title,
+                state,
+                target: target.map(|(_, title)| normalise(title).into()),
+            });
             Ok(())
         })?;
         Ok((part, seen, lines, ends))

@@ -1,0 +1,20 @@
+//! `labelprune._native`: converts Python's values, and calls the same jobs as the command.
+
+mod arguments;
+mod jobs;
+mod model;
+mod running;
+mod spark;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::jobs::{evaluate, main, propagate, prune, tag, train};
+    #[pymodule_export]
+    use super::model::Model;
+    #[pymodule_export]
+    use super::spark::{LabelSet, Means, clean, verdicts};
+}

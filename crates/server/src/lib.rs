@@ -1,0 +1,14 @@
+//! Serves one model over HTTP: our own API, Annif's, and a page to try it.
+//!
+//! One thread does all input and output. Parsing, predicting and encoding run on the others.
+
+mod annif;
+mod connections;
+mod items;
+mod predict;
+mod problem;
+mod routes;
+mod service;
+
+pub use connections::serve;
+pub use service::Service;

@@ -1,0 +1,54 @@
+//! Errors, as `application/problem+json`.
+
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// What went wrong, after RFC 9457.
+#[derive(Clone, Serialize, ToSchema)]
+pub struct Problem {
+    r#type: &'static str,
+    title: &'static str,
+    pub status: u16,
+    pub detail: String,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, detail: impl ToString) -> Self {
+        // A parser's message may quote a whole request.
+        let detail = detail.to_string().chars().take(400).collect();
+        Self {
+            r#type: "about:blank",
+            title: status.canonical_reason().unwrap_or(""),
+            status: status.as_u16(),
+            detail,
+        }
+    }
+
+    pub fn bad(detail: impl ToString) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, detail)
+    }
+}
+
+impl From<labelprune_core::Error> for Problem {
+    /// The core names flags, which here are fields.
+    fn from(error: labelprune_core::Error) -> Self {
+        Self::bad(
+            error.to_string().replace("--graph", "queries").replace("--texts", "text").replace("--", ""),
+        )
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        (
+            status,
+            [(header::CONTENT_TYPE, "application/problem+json")],
+            axum::Extension(self.clone()),
+            axum::Json(self),
+        )
+            .into_response()
+    }
+}

@@ -1,0 +1,52 @@
+//! Which handler gets which request.
+
+use crate::problem::Problem;
+use crate::service::Service;
+use crate::{annif, predict};
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::{Html, IntoResponse};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde_json::{Value, json};
+use utoipa::OpenApi;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "labelprune"),
+    paths(predict::predict, annif::projects, annif::project, annif::suggest, annif::suggest_batch, health)
+)]
+struct Api;
+
+/// Say that the server is up, and what its model takes
+#[utoipa::path(get, path = "/health", responses((status = 200, body = Object)))]
+async fn health(State(service): State<&'static Service>) -> Json<Value> {
+    let (summary, inputs) =
+        (service.model.summary(), service.model.inputs().iter().map(|flag| flag.trim_start_matches('-')));
+    Json(json!({
+        "status": "ok", "project": service.project, "rule": summary.rule, "cut": service.cut, "gamma": summary.gamma,
+        "labels": summary.labels, "examples": summary.examples, "inputs": inputs.collect::<Vec<_>>(),
+    }))
+}
+
+async fn page() -> impl IntoResponse {
+    let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; connect-src 'self'; img-src data:";
+    ([(header::CONTENT_SECURITY_POLICY, policy)], Html(include_str!("page.html")))
+}
+
+pub fn router(service: &'static Service) -> Router {
+    Router::new()
+        .route("/", get(page))
+        .route("/health", get(health))
+        .route("/openapi.json", get(async || Json(Api::openapi())))
+        .route("/v1/predict", post(predict::predict))
+        .route("/v1/projects", get(annif::projects))
+        .route("/v1/projects/{id}", get(annif::project))
+        .route("/v1/projects/{id}/suggest", post(annif::suggest))
+        .route("/v1/projects/{id}/suggest-batch", post(annif::suggest_batch))
+        .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is no such path; see /openapi.json"))
+        .method_not_allowed_fallback(async || {
+            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this path takes another method; see /openapi.json")
+        })
+        .with_state(service)
+}

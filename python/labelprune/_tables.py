@@ -1,0 +1,75 @@
+"""Hands tables and matrices to the compiled part through Arrow, and takes tables back."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+Table: TypeAlias = Any
+"""A path, a pandas, Polars or Arrow table, a dict of columns, or a SciPy sparse matrix."""
+
+TABLES = {"labels", "parents", "graph", "texts", "features", "names", "validation", "drop", "items"}
+TABLES |= {"predictions", "baseline", "train_labels", "scores"}
+
+
+def is_a(value: object, module: str, *classes: str) -> bool:
+    """Like isinstance, without importing a library that the caller does not use."""
+    return module in sys.modules and isinstance(value, tuple(getattr(sys.modules[module], name) for name in classes))
+
+
+def matrix(name: str, value: Any) -> tuple[int, pa.RecordBatch, pa.RecordBatch]:
+    rows = value.tocsr()
+    with np.errstate(over="ignore"):
+        values = rows.data.astype(np.float32, copy=False)
+    if not np.isfinite(values).all():
+        raise ValueError(f"{name} holds NaN or a value that is infinite as a 32-bit float")
+    if rows.ndim != 2 or rows.shape[1] >= 2**32:
+        raise ValueError(f"{name} has the shape {rows.shape}; it needs two dimensions and fewer than 2³² columns")
+    ids = rows.indices.view(np.uint32) if rows.indices.dtype == np.int32 else rows.indices.astype(np.uint32)
+    entries = pa.record_batch({"id": ids, "value": values})
+    return rows.shape[1], pa.record_batch({"offset": rows.indptr.astype(np.uint64)}), entries
+
+
+def native(name: str, value: Table) -> object:
+    if isinstance(value, str | os.PathLike):
+        return os.fspath(value)
+    if is_a(value, "scipy.sparse", "spmatrix", "sparray"):
+        return matrix(name, value)
+    if is_a(value, "pandas", "DataFrame"):
+        return pa.Table.from_pandas(value)
+    if isinstance(value, Mapping) or hasattr(value, "__arrow_c_stream__"):
+        return pa.table(value)
+    raise TypeError(f"{name} must be a path, a pandas, Polars or Arrow table, or a sparse matrix, not {type(value)}")
+
+
+def arguments(**given: Any) -> dict[str, Any]:
+    """The keyword arguments of a call, as the compiled part takes them."""
+    converted = {name: value for name, value in given.items() if value is not None}
+    if isinstance(converted.get("drop"), list | tuple | set | frozenset):
+        converted["drop"] = {"label": [str(label) for label in converted["drop"]]}
+    if isinstance(converted.get("sources"), str):
+        converted["sources"] = converted["sources"].split(",")
+    if "columns" in converted:
+        converted["columns"] = [f"{table}={','.join(names)}" for table, names in converted["columns"].items()]
+    for name in TABLES & converted.keys():
+        value = converted[name]
+        is_several = name == "scores" and isinstance(value, list)
+        converted[name] = [native(name, each) for each in value] if is_several else native(name, value)
+    return converted
+
+
+def several(scores: Table | list[Table] | None) -> list[Table]:
+    return [] if scores is None else list(scores) if isinstance(scores, list | tuple) else [scores]
+
+
+def like(table: pa.Table, *given: Table) -> Table:
+    """The table, in the library of the first pandas or Polars table among those given."""
+    for value in given:
+        if is_a(value, "pandas", "DataFrame"):
+            return table.to_pandas()
+        if is_a(value, "polars", "DataFrame"):
+            return sys.modules["polars"].from_arrow(table)
+    return table

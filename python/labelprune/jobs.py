@@ -1,0 +1,165 @@
+"""The commands as functions. Each keyword is the flag of that name.
+
+A table is a path, a pandas, Polars or Arrow table, or a dict of columns. Results come in the library
+of the tables given, or else as Arrow tables. `columns={"labels": ["url", "topic"]}` names unusual
+columns. Bad data or settings raise `ValueError`, and files that cannot be used `OSError`.
+"""
+
+import html
+import json
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from labelprune import _native
+from labelprune._tables import Table, arguments, like, several
+
+Rule = Literal["calibrate", "prune", "none"]
+Columns = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A fitted model, which is saved as the command's model file."""
+
+    _native: _native.Model
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Model":
+        """Maps a model file."""
+        return cls(_native.Model.open(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the model file. An earlier one stays whole until the new one is."""
+        self._native.save(path)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What fitting found, as `train --json` prints it."""
+        return dict(json.loads(self._native.summary()))
+
+    def predict(
+        self,
+        *,
+        graph: Table = None,
+        texts: Table = None,
+        features: Table = None,
+        scores: Table | list[Table] = None,
+        items: Table = None,
+        gamma: float | None = None,
+        precision: float | None = None,
+        top: int | None = None,
+        drop: Table | Collection[str] = None,
+        columns: Columns | None = None,
+        threads: int | None = None,
+    ) -> Table:
+        """Labels the items of the inputs, by the model's cut unless given another."""
+        given = {name: value for name, value in locals().items() if name != "self"} | {"scores": several(scores)}
+        return like(self._native.predict(arguments(**given)), graph, texts, *several(scores))
+
+
+@dataclass(frozen=True, repr=False)
+class Tagged:
+    """The result of `tag`. A notebook shows it as its report."""
+
+    predictions: Table
+    verdicts: Table
+    model: Model
+    summary: dict[str, Any]
+    report: str
+    """The text of report.html."""
+    _text: str
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.report)
+        return f'<iframe sandbox="allow-scripts" style="width:100%;height:800px;border:0" srcdoc="{page}"></iframe>'
+
+
+def tag(
+    labels: Table,
+    *,
+    graph: Table = None,
+    texts: Table = None,
+    features: Table = None,
+    scores: Table | list[Table] = None,
+    rule: Rule | None = None,
+    sources: Sequence[str] | None = None,
+    candidates: int | None = None,
+    rounds: int | None = None,
+    profile: int | None = None,
+    union: bool = False,
+    trees: int | None = None,
+    parents: Table = None,
+    names: Table = None,
+    validation: Table = None,
+    seed: int | None = None,
+    gamma: float | None = None,
+    precision: float | None = None,
+    top: int | None = None,
+    drop: Table | Collection[str] = None,
+    columns: Columns | None = None,
+    threads: int | None = None,
+) -> Tagged:
+    """Learns from the labelled items, then labels all the others.
+
+    A classifier whose `scores` are given must not have trained on the examples that it scores.
+    """
+    summary, text, report, model, *tables = _native.tag(arguments(**locals() | {"scores": several(scores)}))
+    predictions, verdicts = (like(table, labels, graph, texts) for table in tables)
+    return Tagged(predictions, verdicts, Model(model), json.loads(summary), report, text)
+
+
+def propagate(
+    labels: Table,
+    graph: Table,
+    *,
+    rounds: int | None = None,
+    top: int | None = None,
+    profile: int | None = None,
+    union: bool = False,
+    parents: Table = None,
+    columns: Columns | None = None,
+    threads: int | None = None,
+) -> Table:
+    """Spreads labels over a click graph, and returns the scores of the items that have none."""
+    return like(_native.propagate(arguments(**locals())), labels, graph)
+
+
+def prune(
+    labels: Table,
+    scores: Table,
+    gamma: float,
+    *,
+    predictions: Table = None,
+    top: int | None = None,
+    threshold: float | None = None,
+    parents: Table = None,
+    columns: Columns | None = None,
+    threads: int | None = None,
+) -> Table:
+    """Returns the paper's verdicts on a classifier's `scores`, or else `predictions` less the pruned labels.
+
+    The classifier must not have trained on the items of `labels`.
+    """
+    return like(_native.prune(arguments(**locals())), predictions, labels, scores)
+
+
+def evaluate(
+    labels: Table,
+    predictions: Table,
+    *,
+    gamma: float | None = None,
+    baseline: Table = None,
+    train_labels: Table = None,
+    top: int | None = None,
+    threshold: float | None = None,
+    parents: Table = None,
+    columns: Columns | None = None,
+    threads: int | None = None,
+) -> dict[str, Any]:
+    """Judges predictions for the items of `labels`, and returns what `evaluate --json` prints."""
+    return dict(json.loads(_native.evaluate(arguments(**locals()))))

@@ -1,0 +1,145 @@
+import http.client
+import json
+import shutil
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
+
+import polars as pl
+import pytest
+
+TEXT = "A Gothic lighthouse in Italy, with a lantern and a keeper"
+QUESTION = json.dumps({"items": [{"text": TEXT}]}).encode()
+
+
+def ask(server, path, body=None, **headers):
+    connection = http.client.HTTPConnection(*server.address, timeout=60)
+    connection.request(
+        "GET" if body is None else "POST", path, json.dumps(body) if isinstance(body, dict) else body, headers
+    )
+    response = connection.getresponse()
+    answer = json.load(response)
+    if response.status != 200:
+        assert (response.headers["Content-Type"], answer["status"]) == ("application/problem+json", response.status)
+    return answer
+
+
+def begin(server, length):
+    """A request whose head has been taken, and whose body is still to come."""
+    connection = socket.create_connection(server.address, timeout=60)
+    connection.sendall(
+        f"POST /v1/predict HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: {length}\r\n\r\n".encode()
+    )
+    return connection, int(connection.recv(4096).split()[1])
+
+
+@pytest.fixture
+def server(serve, demo):
+    return serve(demo / "model.lp")
+
+
+@pytest.mark.parametrize("cut", [{}, {"gamma": 0.05}, {"top": 3}, {"precision": 0.9}])
+def test_answers_equal_the_commands(server, command, demo, tmp_path, cut):
+    texts, edges = (pl.read_csv(demo / f"{name}.tsv", separator="\t") for name in ("texts", "edges"))
+    queries = edges.group_by("item").agg(queries=pl.struct("query", "weight"))
+    items = texts.tail(200).join(queries, on="item", maintain_order="left").rename({"item": "id"})
+    answer = ask(server, "/v1/predict", {"items": items.to_dicts(), "drop": [" Castles"], **cut})
+    (tmp_path / "drop").write_text("Castles")
+    flags = [f"--{name}={value}" for name, value in cut.items()] + ["--drop", tmp_path / "drop"]
+    table = command("predict", demo / "model.lp", "--texts", demo / "texts.tsv", "--graph", demo / "edges.tsv", *flags)
+    rows = (line.split("\t") for line in table.splitlines()[1:])
+    expected = [(item, label, float(score)) for item, label, score in rows if item in items["id"]]
+    assert [(item["id"], *label.values()) for item in answer["items"] for label in item["labels"]] == expected
+    assert len(expected) > 200
+
+
+def test_outside_scores_are_taken(serve, command, demo, tmp_path):
+    scores, model = tmp_path / "scores.tsv", tmp_path / "m.lp"
+    command("propagate", "--labels", demo / "labels.tsv", "--graph", demo / "edges.tsv", "-o", scores)
+    command("train", "--labels", demo / "answers.tsv", "--scores", scores, "--top", "3", "-o", model)
+    first = pl.read_csv(scores, separator="\t").filter(pl.col("item") == pl.col("item").first())
+    answer = ask(serve(model), "/v1/predict", {"items": [{"scores": first.drop("item").to_dicts()}], "explain": True})
+    rows = [line.split("\t") for line in command("predict", model, "--scores", scores).splitlines()[1:4]]
+    assert answer["items"][0]["labels"] == [{"label": label, "score": float(score)} for _, label, score in rows]
+    assert [label["emitted"] for label in answer["items"][0]["explanations"]] == [True] * 3 + [False] * 3
+
+
+def test_annifs_api_follows_its_protocol(server):
+    def suggest(query="", **fields):
+        results = ask(server, f"/v1/projects/model/suggest{query}", urlencode({"text": TEXT, "more": 1} | fields))
+        return [{"label": hit["uri"], "score": hit["score"]} for hit in results["results"]]
+
+    own = ask(server, "/v1/predict", QUESTION)["items"][0]["labels"]
+    assert ask(server, "/v1/projects")["projects"] == [ask(server, "/v1/projects/model?gamma=0.1")]
+    assert (suggest(), suggest(limit=1), suggest(limit=0), suggest(threshold=1)) == (own, own[:1], [], [])
+    assert len(suggest(threshold=0)) == 10 > len(own) > 1
+    assert suggest(threshold=own[1]["score"]) == suggest(f"?gamma={own[1]['score']}") == own[:2]
+    documents = {"documents": [{"text": TEXT, "document_id": "d"}, {"text": ""}]}
+    batch = ask(server, "/v1/projects/model/suggest-batch?limit=1", documents)
+    assert [(each["document_id"], len(each["results"])) for each in batch] == [("d", 1), (None, 0)]
+
+
+def test_the_openapi_document_lists_paths_that_answer(server):
+    paths = ask(server, "/openapi.json")["paths"]
+    assert len(paths) == 6
+    for path, methods in paths.items():
+        answer = ask(server, path.replace("{id}", "model"), b"" if "post" in methods else None)
+        assert answer.get("status") not in (404, 405), path
+
+
+def test_bad_requests_get_problems_that_name_the_cause(server):
+    for path, body, status, cause in [
+        ("/nowhere", None, 404, "path"),
+        ("/v1/predict", None, 405, "method"),
+        ("/v1/projects/%ff", None, 404, "model"),
+        ("/v1/projects/model/suggest", "limit=3", 400, "text"),
+        ("/v1/projects/model/suggest", "text=a&threshold=2", 400, "threshold"),
+        ("/v1/predict", b"\xff{", 400, "line 1"),
+        ("/v1/predict", {"items": [{"txet": ""}]}, 400, "txet"),
+        ("/v1/predict", {"items": [{"queries": [{"query": "q", "weight": -1}]}]}, 400, "item 0: the weight"),
+        ("/v1/predict", {"items": [{"scores": [{"label": "x"}]}]}, 400, "0 outside classifiers"),
+        ("/v1/predict", {"items": [], "gamma": 1}, 400, "between 0 and 1"),
+        ("/v1/predict", {"items": [], "gamma": 0.5, "top": 1}, 400, "only one"),
+        ("/v1/predict", {"items": [], "top": 201}, 400, "200"),
+        ("/v1/predict", {"items": [{"text": ""}] * 1001}, 400, "1000"),
+    ]:
+        problem = ask(server, path, body)
+        assert (problem["status"], cause in problem["detail"]) == (status, True), problem
+    assert ask(server, "/health", Host="rebound.example")["status"] == 403
+    assert ask(server, "/health", Host="localhost:1")["status"] == "ok"
+
+
+def test_large_surplus_and_slow_requests_are_refused(server):
+    assert begin(server, 2**24 + 1)[1] == 413
+    idle, held = socket.create_connection(server.address, timeout=60), [begin(server, 2**24) for _ in range(17)]
+    assert [status for _, status in held] == [100] * 16 + [503]
+    assert all(b" 408 " in connection.recv(4096) for connection, _ in held[:16])
+    assert idle.recv(4096) == b""
+    assert ask(server, "/v1/predict", QUESTION)["items"][0]["labels"]
+
+
+def test_answers_stay_right_among_many_clients(server):
+    bodies = [QUESTION, b"{", json.dumps({"items": [{"text": "castle moat"}], "top": 50})]
+    expected = [ask(server, "/v1/predict", body) for body in bodies]
+    with ThreadPoolExecutor(40) as clients:
+        assert list(clients.map(lambda body: ask(server, "/v1/predict", body), bodies * 200)) == expected * 200
+
+
+def test_a_new_model_at_the_same_path_changes_nothing(serve, command, demo, tmp_path):
+    model = shutil.copy(demo / "model.lp", tmp_path)
+    server = serve(model)
+    before = ask(server, "/v1/predict", QUESTION)
+    shutil.copy(demo / "parents.tsv", model)
+    command("train", "--labels", demo / "answers.tsv", "--graph", demo / "edges.tsv", "--rule", "none", "-o", model)
+    assert ask(server, "/v1/predict", QUESTION) == before
+
+
+def test_sigterm_finishes_open_requests(server):
+    connection, _ = begin(server, len(QUESTION))
+    server.terminate()
+    with pytest.raises(ConnectionError):
+        while True:
+            ask(server, "/health")
+    connection.sendall(QUESTION)
+    assert b"Lighthouses" in connection.makefile("rb").read()
+    assert server.wait(60) == 0

@@ -1,0 +1,97 @@
+import os
+import signal
+import sys
+from pathlib import Path
+
+import polars as pl
+import pyspark
+import pytest
+from polars.testing import assert_frame_equal
+from pyspark.sql import SparkSession
+
+import labelprune
+from labelprune import spark as cluster
+
+
+@pytest.fixture(scope="module")
+def spark():
+    """Two executor processes on loopback. Small batches make many keys span two."""
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_HOME=pyspark.__path__[0], PYSPARK_PYTHON=sys.executable)
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": "4",
+        "spark.sql.adaptive.coalescePartitions.enabled": "false",
+        "spark.sql.execution.arrow.maxRecordsPerBatch": "500",
+    }
+    session = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(scope="module")
+def tables(demo):
+    names = ("labels", "answers", "edges", "texts", "parents")
+    tables = {name: pl.read_csv(demo / f"{name}.tsv", separator="\t") for name in names}
+    everywhere = tables["texts"].select(query=pl.lit(" everything"), item="item", weight=pl.lit(1, pl.Int64))
+    return tables | {"edges": pl.concat([tables["edges"], everywhere])}
+
+
+@pytest.fixture(scope="module")
+def frames(spark, tables, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("parquet")
+    for name, table in tables.items():
+        table.write_parquet(folder / name)
+    return {name: spark.read.parquet(str(folder / name)) for name in tables}
+
+
+def assert_same_scores(frame, expected):
+    """Equal up to rounding, which may swap labels of the same score at the end of a ranking."""
+    ours = pl.from_arrow(frame.toArrow())
+    assert_frame_equal(*(table.select("item", "score").sort("item", "score") for table in (ours, expected)))
+    both = ours.join(expected, on=["item", "label"])
+    assert len(both) > 0.995 * len(expected) > 10_000
+    assert (both["score"] - both["score_right"]).abs().max() < 1e-5
+
+
+@pytest.mark.parametrize(("rounds", "with_parents"), [(1, True), (2, False)])
+def test_propagation_equals_one_machines(frames, tables, rounds, with_parents):
+    ours, expected = (
+        module.propagate(own["labels"], own["edges"], rounds=rounds, parents=own["parents"] if with_parents else None)
+        for module, own in ((cluster, frames), (labelprune, tables))
+    )
+    assert_same_scores(ours, expected)
+
+
+def test_pruning_equals_one_machines(spark, frames, tables, tmp_path):
+    scores = labelprune.propagate(tables["labels"], tables["edges"])
+    spark.createDataFrame(scores.to_arrow()).repartition(3).write.parquet(str(tmp_path / "scores"))
+    frame = spark.read.parquet(str(tmp_path / "scores"))
+    for ours, theirs in ((None, None), (frame, scores)):
+        expected = labelprune.prune(tables["answers"], tmp_path / "scores", 0.3, predictions=theirs)
+        pruned = cluster.prune(frames["answers"], frame, 0.3, predictions=ours)
+        assert_frame_equal(pl.from_arrow(pruned.toArrow()), expected, check_row_order=False)
+
+
+def test_prediction_equals_one_machines(frames, tables, demo):
+    ours = cluster.predict(demo / "model.lp", graph=frames["edges"], texts=frames["texts"], top=4)
+    expected = labelprune.Model.load(demo / "model.lp").predict(graph=tables["edges"], texts=tables["texts"], top=4)
+    assert_same_scores(ours, expected)
+    with pytest.raises(ValueError, match="query and item"):
+        cluster.predict(demo / "model.lp", graph=frames["texts"])
+
+
+def test_the_job_survives_the_death_of_an_executor(frames, tables, tmp_path):
+    def kill_once(batches):
+        if pyspark.TaskContext.get().partitionId() == 2 and not (tmp_path / "killed").exists():
+            (tmp_path / "killed").touch()
+            # A worker is the child of Python's daemon, which is the child of the executor.
+            executor = Path(f"/proc/{os.getppid()}/stat").read_text().rsplit(")", 1)[1].split()[1]
+            os.kill(int(executor), signal.SIGKILL)
+        yield from batches
+
+    scores = cluster.propagate(frames["labels"], frames["edges"])
+    scores = scores.mapInArrow(kill_once, scores.schema)
+    assert_same_scores(scores, labelprune.propagate(tables["labels"], tables["edges"]))
+    assert (tmp_path / "killed").exists()
