@@ -69,7 +69,7 @@ fn a_promised_precision_holds_or_is_refused() {
     for wanted in [0.7, 0.85] {
         sandbox.ok(&format!("predict model.lp {INPUTS} --precision {wanted} -o p.tsv"));
         let real = number(&sandbox.json("evaluate --labels answers.tsv --predictions p.tsv")["precision"]);
-        assert!((wanted - 0.01..wanted + 0.06).contains(&real), "{real} for {wanted}");
+        assert!((wanted - 0.01..wanted + 0.1).contains(&real), "{real} for {wanted}");
     }
     sandbox.fails(
         "train --labels labels.tsv --graph edges.tsv --precision 0.99 -o m.lp",

@@ -2,8 +2,8 @@
 
 mod vector;
 
-pub(crate) use vector::normalise;
 pub use vector::{Column, Vectoriser};
+pub(crate) use vector::{idf, normalise};
 
 use crate::items::{Examples, Items};
 use crate::sparse::{Entry, Matrix};

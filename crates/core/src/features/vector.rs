@@ -15,6 +15,11 @@ use crate::text::{Term, Vocabulary, VocabularyBuilder, count_terms, stem_term, w
 use crate::{Error, Result, Watch};
 use serde::{Deserialize, Serialize};
 
+/// The inverse document frequency of something that `count` of the `examples` have.
+pub(crate) fn idf(count: u32, examples: usize) -> f32 {
+    1.0 + ((1.0 + examples as f32) / (1.0 + count as f32)).ln()
+}
+
 /// The inverse document frequencies of some columns.
 #[derive(Clone, Serialize, Deserialize)]
 struct Rarity {
@@ -25,10 +30,9 @@ struct Rarity {
 
 impl Rarity {
     fn new(counts: &[u32], examples: usize) -> Self {
-        let idf = |count: u32| 1.0 + ((1.0 + examples as f32) / (1.0 + count as f32)).ln();
         Self {
-            known: counts.iter().map(|&count| if count == 0 { 0.0 } else { idf(count) }).collect(),
-            unknown: idf(1),
+            known: counts.iter().map(|&count| if count == 0 { 0.0 } else { idf(count, examples) }).collect(),
+            unknown: idf(1, examples),
         }
     }
 
@@ -173,19 +177,6 @@ impl Vectoriser {
     /// The columns of queries, in the order of their ids.
     pub fn queries(&self) -> std::ops::Range<usize> {
         self.terms()..self.terms() + self.queries.known.len()
-    }
-
-    /// The inverse document frequency of a term.
-    pub fn rarity(&self, term: Term) -> f32 {
-        self.vocabulary
-            .find(term)
-            .and_then(|id| self.terms.known.get(id as usize).copied())
-            .unwrap_or(self.terms.unknown)
-    }
-
-    /// How many of all `examples` have a term of this rarity.
-    pub fn texts_with(&self, rarity: f32, examples: usize) -> f32 {
-        (1.0 + examples as f32) / (rarity - 1.0).exp() - 1.0
     }
 
     /// What a column of `item`'s vector stands for.

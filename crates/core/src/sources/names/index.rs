@@ -1,7 +1,7 @@
 //! The labels' names, cut into terms and judged on the examples.
 
 use super::grams;
-use crate::features::Vectoriser;
+use crate::features::idf;
 use crate::sources::Training;
 use crate::sparse::{Entry, Matrix, Rows, to_set};
 use crate::store::Array;
@@ -44,15 +44,30 @@ pub struct NameIndex {
     runs: Array<u32>,
 }
 
+/// How many of the examples being learned from have each term. The vectoriser's own counts include
+/// the held-out ones, whose words would then look commoner than a new item's do.
+struct Frequencies<'a> {
+    vocabulary: &'a Vocabulary,
+    counts: Vec<u32>,
+    examples: usize,
+}
+
+impl Frequencies<'_> {
+    fn count(&self, word: &str) -> u32 {
+        self.vocabulary.find(word_term(word)).map_or(0, |id| self.counts[id as usize])
+    }
+
+    fn rarity(&self, word: &str) -> f32 {
+        idf(self.count(word), self.examples)
+    }
+}
+
 /// Judges a name by its rarest word. `examples` are those of its label.
-fn judge(words: &Words, examples: &[Entry], vectoriser: &Vectoriser, training: &Training) -> [f32; 3] {
-    let rarest = words
-        .iter()
-        .map(|word| (vectoriser.rarity(word_term(word)), word))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
+fn judge(words: &Words, examples: &[Entry], frequencies: &Frequencies, training: &Training) -> [f32; 3] {
+    let rarest = words.iter().map(|word| (frequencies.rarity(word), word)).max_by(|a, b| a.0.total_cmp(&b.0));
     let Some((rarity, word)) = rarest else { return [0.0; 3] };
     let [whole, stem] =
-        [Some(word_term(word)), stem_term(word)].map(|term| vectoriser.vocabulary.find(term?));
+        [Some(word_term(word)), stem_term(word)].map(|term| frequencies.vocabulary.find(term?));
     let with = |term: Option<u32>| {
         let has = |example: &&Entry, term| {
             training
@@ -63,9 +78,7 @@ fn judge(words: &Words, examples: &[Entry], vectoriser: &Vectoriser, training: &
         };
         term.map_or(0, |term| examples.iter().filter(|example| has(example, term)).count()) as f32
     };
-    let (hits, share) = (with(whole), training.examples.len() as f32 / training.truth.height() as f32);
-    let texts =
-        if whole.is_some() { vectoriser.texts_with(rarity, training.truth.height()) * share } else { 0.0 };
+    let (hits, texts) = (with(whole), frequencies.count(word) as f32);
     let recall = (if stem.is_some() { with(stem) } else { hits } + 0.5) / (examples.len() as f32 + 1.0);
     [rarity, ((hits + 0.3) / (texts + 2.0)).min(1.0), recall]
 }
@@ -77,6 +90,9 @@ impl NameIndex {
             .vectoriser
             .as_ref()
             .ok_or_else(|| Error::Settings("there are no texts".into()))?;
+        let counts = training.vectors.column_counts(training.examples.iter().copied());
+        let frequencies =
+            Frequencies { vocabulary: &vectoriser.vocabulary, counts, examples: training.examples.len() };
         let by_label = training.truth.transpose_rows(training.examples.iter().copied());
         // A label that only held-out examples have must stay out: knowing that it exists gives it away.
         let labels = || by_label.all_rows().filter(|&label| !by_label.row(label as usize).is_empty());
@@ -87,7 +103,7 @@ impl NameIndex {
         let judged: Vec<[f32; 3]> = (texts.par_iter())
             .map_init(Words::default, |words, &(label, text)| {
                 words.read(text);
-                judge(words, by_label.row(label as usize), vectoriser, training)
+                judge(words, by_label.row(label as usize), &frequencies, training)
             })
             .collect();
 
@@ -100,7 +116,7 @@ impl NameIndex {
             row.clear();
             for word in words.iter() {
                 let (own, stem) = (word_term(word), stem_term(word));
-                let weight = vectoriser.rarity(own) * if stem.is_some() { 0.5 } else { 1.0 };
+                let weight = frequencies.rarity(word) * if stem.is_some() { 0.5 } else { 1.0 };
                 for term in [Some(own), stem].into_iter().flatten() {
                     let Some(id) = builder.add(term) else { continue };
                     is_whole.resize(is_whole.len().max(id as usize + 1), u8::from(term == own));
