@@ -46,6 +46,7 @@ pub(super) struct Gatherer<'a> {
     /// Each source's first column.
     columns: Vec<usize>,
     pub measures: Vec<Measure>,
+    floors: Vec<f32>,
     pub slate: Slate,
     pub sheet: Sheet,
     /// The examples of each label, and their number in all.
@@ -63,6 +64,7 @@ impl<'a> Gatherer<'a> {
             rankings: vec![Vec::new(); sources.len()],
             columns: (0..sources.len()).map(|source| self::measures(&sources[..source]).len()).collect(),
             slate: Slate::new(labels, measures.len()),
+            floors: measures.iter().map(|measure| measure.floor).collect(),
             measures,
             sheet: Sheet::default(),
             counts,
@@ -117,7 +119,7 @@ impl<'a> Gatherer<'a> {
             scorer.describe(item, slate);
         }
         self.describe_in_common(item);
-        self.sheet.read(&self.slate, &self.measures);
+        self.sheet.read(&self.slate, &self.floors);
     }
 
     fn describe_in_common(&mut self, item: &Item) {

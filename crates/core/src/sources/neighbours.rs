@@ -178,7 +178,8 @@ impl Scorer for Search<'_> {
         });
         for near in &self.nearest {
             let row = truth.row(near.index());
-            for place in row.iter().filter_map(|label| slate.place(label.id)).collect::<Vec<_>>() {
+            for label in row {
+                let Some(place) = slate.place(label.id) else { continue };
                 let [vote, flat_vote, _, nearest, .., light] = slate.row::<9>(place);
                 *vote += near.value.powi(3);
                 *flat_vote += near.value / flat;

@@ -9,7 +9,7 @@ mod network;
 mod training;
 
 use super::{half, other_side};
-use crate::sources::{Measure, Slate};
+use crate::sources::Slate;
 use crate::sparse::{Entry, Matrix, rank};
 use crate::store::Array;
 use crate::{Result, Watch};
@@ -21,6 +21,8 @@ use serde::{Deserialize, Serialize};
 const UNIT: f32 = 1024.0;
 /// The weight of the penalty on a label's squared offset.
 const RIDGE: f32 = 10.0;
+/// Below these log-odds by the first network, a chance of about 1 in 150, the second is not asked.
+const HOPELESS: f32 = -5.0;
 
 fn logistic(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
@@ -37,17 +39,18 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Takes the candidates of `slate`, whose columns are `measures`.
-    pub fn read(&mut self, slate: &Slate, measures: &[Measure]) {
+    /// Takes the candidates of `slate`, whose columns have these [floors](crate::sources::Measure::floor).
+    pub fn read(&mut self, slate: &Slate, floors: &[f32]) {
         self.candidates.clone_from(&slate.candidates);
         self.inputs.clear();
-        // A float's bits are a good enough logarithm: smooth, rising, and nearly free.
-        let input = |(&value, measure): (&f32, &Measure)| {
-            let log =
-                ((value + measure.floor).to_bits() as i32).wrapping_sub(measure.floor.to_bits() as i32) >> 13;
-            (if measure.floor > 0.0 { log } else { (value * UNIT) as i32 }).clamp(-32_000, 32_000) as i16
+        // A float's bits are a good enough logarithm: smooth, rising, and nearly free. Added to 8192,
+        // a value near 0 has 1024ths in its last bits.
+        let input = |(&value, &floor): (&f32, &f32)| {
+            let (base, shift) = if floor > 0.0 { (floor, true) } else { (1.5 * 8192.0, false) };
+            let bits = ((value + base).to_bits() as i32).wrapping_sub(base.to_bits() as i32);
+            (if shift { bits >> 13 } else { bits }).clamp(i16::MIN.into(), i16::MAX.into()) as i16
         };
-        slate.rows().for_each(|row| self.inputs.extend(row.iter().zip(measures).map(input)));
+        slate.rows().for_each(|row| self.inputs.extend(row.iter().zip(floors).map(input)));
     }
 
     /// A copy that knows which candidates are among `truth`, which is ordered by id.
@@ -81,6 +84,8 @@ impl Sheet {
 pub struct Scratch {
     batch: Vec<f32>,
     activations: Activations,
+    /// The places of the candidates that get a second opinion.
+    places: Vec<usize>,
 }
 
 /// The fitted rule.
@@ -174,12 +179,23 @@ impl Calibration {
 
     /// Sets `labels` to the sheet's candidates with their probabilities, in the sheet's order.
     pub fn apply(&self, sheet: &Sheet, scratch: &mut Scratch, labels: &mut Vec<Entry>) {
+        let (Scratch { batch, activations, places }, [first, second]) = (scratch, &self.networks);
+        let scored =
+            |(label, log_odds): (&Entry, f32)| Entry::new(label.id, log_odds + self.offset(label.id));
         labels.clear();
-        labels.extend(sheet.candidates.iter().map(|label| Entry::new(label.id, self.offset(label.id))));
-        for network in &self.networks {
-            let log_odds = sheet.log_odds(network, &mut scratch.batch, &mut scratch.activations);
-            labels.iter_mut().zip(log_odds).for_each(|(label, log_odds)| label.value += log_odds / 2.0);
-        }
+        labels.extend(sheet.candidates.iter().zip(sheet.log_odds(first, batch, activations)).map(scored));
+
+        let inputs = second.means.len();
+        places.clear();
+        places.extend((0..labels.len()).filter(|&place| labels[place].value > HOPELESS));
+        batch.clear();
+        places.iter().for_each(|place| second.standardise(&sheet.inputs[place * inputs..][..inputs], batch));
+        places.iter().for_each(|&place| labels[place].value -= activations.outputs[place] / 2.0);
+        forward(&second.weights, batch, inputs, activations);
+        places
+            .iter()
+            .zip(&activations.outputs)
+            .for_each(|(&place, output)| labels[place].value += output / 2.0);
         labels.iter_mut().for_each(|label| label.value = logistic(label.value));
     }
 }

@@ -47,9 +47,22 @@ impl Scorer for Search<'_> {
         for (tree, beams) in trees.iter().zip(&mut self.beams) {
             tree.search(self.level, &item.vector, beams);
             self.found.clear();
-            beams.leaves.iter().for_each(|leaf| self.found.extend(tree.classes(leaf)));
             // Among several trees, a class's mean can be high though no single tree ranks it so.
-            keep_best(&mut self.found, if trees.len() == 1 { limit } else { limit.saturating_mul(8) });
+            let (limit, mut least) =
+                (if trees.len() == 1 { limit } else { limit.saturating_mul(8) }, f32::MIN);
+            // No class scores above its leaf, so the best leaves soon rule out the others.
+            beams.leaves.sort_by(|a, b| b.path.total_cmp(&a.path));
+            for leaf in &beams.leaves {
+                if leaf.path < least {
+                    break;
+                }
+                self.found.extend(tree.classes(leaf).filter(|class| class.value >= least));
+                if limit > 0 && self.found.len() >= limit.saturating_mul(2) {
+                    keep_best(&mut self.found, limit);
+                    least = self.found.iter().fold(f32::MAX, |least, class| least.min(class.value));
+                }
+            }
+            keep_best(&mut self.found, limit);
             self.scores.add_with(&self.found, |score| score.exp() / trees.len() as f32);
         }
         for class in self.scores.entries() {
