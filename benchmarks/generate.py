@@ -78,7 +78,7 @@ def shapes(folder: Path, size: int) -> Iterator[Path]:
         yield folder / name
 
 
-def wiki(folder: Path, pages: int = 300_000) -> None:
+def wiki(folder: Path, pages: int = 350_000) -> None:
     """Pages XML and a categorylinks table of over 2 GB each, with markup about as dense as Wikipedia's."""
     rng, words = random.Random(0), vocabulary(50_000)
 

@@ -83,6 +83,38 @@ fn a_closed_pipe_ends_the_run_quietly() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_full_disk_is_named() {
-    Sandbox::small().fails(&format!("{TRAIN} -o /dev/full"), 1, &["cannot write /dev/full", "No space"]);
+fn a_full_disk_is_named_at_each_write_and_loses_nothing() {
+    let (sandbox, names) = (Sandbox::small(), ["model.lp", "predictions.tsv", "report.html", "verdicts.tsv"]);
+    std::fs::create_dir(sandbox.path("out")).unwrap();
+    for full in names {
+        let (path, others) =
+            (sandbox.path(&format!("out/{full}")), names.iter().filter(|&&name| name != full));
+        names.iter().for_each(|name| sandbox.write(&format!("out/{name}"), "old"));
+        std::fs::remove_file(&path).and_then(|()| std::os::unix::fs::symlink("/dev/full", &path)).unwrap();
+        sandbox.fails(
+            "tag --labels labels.tsv --graph edges.tsv -o out",
+            1,
+            &[&format!("cannot write out/{full}"), "No space"],
+        );
+        assert!(
+            others.into_iter().all(|name| sandbox.read(&format!("out/{name}")) == "old")
+                && sandbox.list("out") == names
+        );
+        std::fs::remove_file(path).unwrap();
+    }
+    sandbox.fails("propagate --labels labels.tsv --graph edges.tsv -o parquet:/dev/full", 1, &["No space"]);
+}
+
+#[test]
+fn an_unreadable_input_is_named() {
+    let sandbox = Sandbox::small();
+    std::fs::create_dir(sandbox.path("folder.tsv")).unwrap();
+    for name in ["missing.tsv", "missing.parquet", "missing.npz", "folder.tsv"] {
+        sandbox.fails(
+            &format!("train --labels {name} --graph edges.tsv -o m.lp"),
+            1,
+            &[&format!("cannot read {name}")],
+        );
+    }
+    sandbox.fails("inspect missing.lp", 1, &["cannot read missing.lp"]);
 }

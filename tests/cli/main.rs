@@ -6,6 +6,7 @@ mod documentation;
 mod experiments;
 mod faults;
 mod matrices;
+mod old_models;
 mod other_tools;
 mod parquet;
 mod propagation;

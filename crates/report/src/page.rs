@@ -19,10 +19,16 @@ const EXAMPLES: usize = 3;
 const SAMPLE: usize = 12;
 /// The most labels shown for an item, and the most characters of a name or a text.
 const SHOWN: usize = 10;
-const CHARACTERS: usize = 110;
+const CHARACTERS: usize = 80;
 
 fn short(text: &str) -> String {
     text.char_indices().nth(CHARACTERS).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// An item's name or, where that is only a number, the start of its text.
+fn telling_name(items: &Items, item: usize) -> String {
+    let (name, text) = (items.names.get(item), items.texts.as_ref().map_or("", |texts| texts.get(item)));
+    short(if name.bytes().all(|byte| byte.is_ascii_digit()) && !text.is_empty() { text } else { name })
 }
 
 struct LabelRow {
@@ -78,7 +84,7 @@ fn label_rows(verdicts: &Verdicts, items: &Items, examples: &Examples) -> [Vec<L
         for label in labels {
             if wanted[label.index()] > 0 {
                 wanted[label.index()] -= 1;
-                found.entry(label.id).or_default().push(short(items.names.get(item)));
+                found.entry(label.id).or_default().push(telling_name(items, item));
             }
         }
     }
