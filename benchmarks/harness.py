@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -35,6 +35,9 @@ class Run:
     def json(self) -> Any:
         """The JSON among its output, where the peers also log."""
         return json.loads(next(line for line in self.output.splitlines() if line.startswith("{")))
+
+
+Contenders = Mapping[str, Callable[[], Run]]
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Bench:
     def having(self, *names: str) -> list[DataSet]:
         return [data for data in self.sets if all(map(data.has, names))]
 
-    def in_turn(self, contenders: dict[str, Callable[[], Run]]) -> dict[str, Run]:
+    def in_turn(self, contenders: Contenders) -> dict[str, Run]:
         """Runs each in turn, so that all meet the same noise, and keeps each one's median run."""
         rounds = [{name: start() for name, start in contenders.items()} for _ in range(self.runs)]
         return {

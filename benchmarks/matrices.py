@@ -44,7 +44,9 @@ def queries(data: DataSet, items: list[list[str]]) -> Matrices:
     counts = []
     for part in items:
         own = edges.join(pl.DataFrame({"item": part}).with_row_index("row"), on="item")
-        matrix = sparse.csr_matrix((own["weight"], (own["row"], own["query"])), (len(part), edges["query"].max() + 1))
+        matrix = sparse.csr_matrix(
+            (own["weight"], (own["row"], own["query"])), (len(part), edges["query"].to_numpy().max() + 1)
+        )
         counts.append(matrix.log1p())
     return list(map(TfidfTransformer().fit(counts[0]).transform, counts))
 

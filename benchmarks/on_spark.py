@@ -60,7 +60,7 @@ if __name__ == "__main__":
         "spark.driver.memory": "2g",
         "spark.sql.shuffle.partitions": "8",
     }
-    session = SparkSession.builder.master("local-cluster[2,1,3072]").config(map=settings).getOrCreate()
+    session = SparkSession.builder.master("local-cluster[2,1,3072]").config(map={**settings}).getOrCreate()
     # The executors and their Python workers start before anyone is timed.
     session.range(100).mapInArrow(lambda batches: batches, "id long").count()
     jobs = {"one round": 1, "two rounds": 2}

@@ -21,7 +21,7 @@ def shares(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
 def main(labels_path: str, edges_path: str, out: str) -> None:
     item, label, query = (pl.Categorical(pl.Categories(name)) for name in ("item", "label", "query"))
     labels = pl.read_csv(labels_path, separator="\t", quote_char=None, schema={"item": item, "label": label})
-    schema = {"query": query, "item": item, "weight": pl.Float32}
+    schema = {"query": query, "item": item, "weight": pl.Float32()}
     edges = pl.read_csv(edges_path, separator="\t", quote_char=None, schema=schema)
 
     example, label_id = (labels[column].to_physical().to_numpy() for column in ("item", "label"))

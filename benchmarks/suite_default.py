@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import GAMMAS, Bench, DataSet, Run, evaluate, fresh, labelprune, mean_ratio, percent, table
+from harness import GAMMAS, Bench, Contenders, DataSet, Run, evaluate, fresh, labelprune, mean_ratio, percent, table
 from matrices import prepare, read
 from scipy import sparse
 from suite_tree import PEERS, megabytes, peer, peer_predictions, raw_inputs
@@ -52,7 +52,7 @@ def calibration_error(truth: Path, probabilities: Path) -> float:
     """The mean gap between stated and real precision, over tenths of probability."""
     pairs = judged(read(truth), probabilities)
     tenths = pairs.group_by((pl.col("score") * 10).floor().clip(0, 9).alias("tenth"))
-    return tenths.agg((pl.col("score").sum() - pl.col("hit").sum()).abs())["score"].sum() / len(pairs)
+    return float(tenths.agg((pl.col("score").sum() - pl.col("hit").sum()).abs())["score"].sum()) / len(pairs)
 
 
 def numbered_truth(data: DataSet, part: str) -> pl.DataFrame:
@@ -88,7 +88,7 @@ def cost(bench: Bench) -> None:
             own.write_csv(data.work / f"test{flag}.tsv", separator="\t", quote_style="never")
             tested += [flag, data.work / f"test{flag}.tsv"]
         peer_predictions("pecos", data)
-        contenders = {
+        contenders: Contenders = {
             "train": partial(train, data),
             "omikuji": partial(peer, "omikuji", "train", data),
             "predict": lambda: labelprune("predict", data.work / "default.lp", *tested, "-o", data.work / "out.tsv"),
@@ -141,7 +141,7 @@ def promises(bench: Bench) -> None:
         predictions = predict(data, *raw_inputs(data), items=unknown)
         real = evaluate(unknown, predictions, "--gamma", stated["gamma"])
         items = judged(read(unknown), predictions).group_by("item").agg(pl.col("hit").sum(), pl.len())
-        error = np.linalg.norm((items["hit"] - real["precision"] * items["len"]).to_numpy()) / items["len"].sum()
+        error = np.linalg.norm((items["hit"] - real["precision"] * items["len"]).to_numpy()) / int(items["len"].sum())
         too_good = real["gain_interval"][1] < stated["gain_interval"][0]
         return real["precision"], real["precision"] < 0.7 - 2 * error, too_good, real["gain"] - stated["gain"]
 

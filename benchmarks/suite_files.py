@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 import zstandard
 from generate import shapes as generate_shapes
-from harness import WORK, Bench, DataSet, Run, fresh, labelprune, run, table
+from harness import WORK, Bench, Contenders, DataSet, Run, fresh, labelprune, run, table
 from suite_tree import raw_inputs
 
 
@@ -80,11 +80,14 @@ def shapes(bench: Bench) -> None:
 
 
 def dumps(bench: Bench) -> None:
+    def imported(files: list[Path], out: Path) -> Run:
+        return labelprune("import", "wikipedia", *files, "-o", fresh(out))
+
     def rows(data: DataSet) -> Iterator[list[object]]:
         for names in (["pages.xml.gz"], ["pages.xml.bz2"], ["categorylinks.sql.gz", "page.sql.gz"]):
             files, tool = [data.file(name) for name in names], "bzcat" if names[0].endswith("bz2") else "zcat"
-            contenders = {
-                "import": lambda files=files: labelprune("import", "wikipedia", *files, "-o", fresh(data.work / "out")),
+            contenders: Contenders = {
+                "import": partial(imported, files, data.work / "out"),
                 tool: partial(run, ["sh", "-c", f'{tool} "$@" | wc -c', "-", *files]),
             }
             ours, theirs = bench.in_turn(contenders).values()

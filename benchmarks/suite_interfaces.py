@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import polars as pl
-from harness import HERE, LABELPRUNE, THREADS, Bench, DataSet, Run, environment, labelprune, run, table
+from harness import HERE, LABELPRUNE, THREADS, Bench, Contenders, DataSet, Run, environment, labelprune, run, table
 from matrices import prepare, read
 from suite_default import labelled_sets
 from suite_files import known, with_graph
@@ -39,7 +39,7 @@ def python(bench: Bench) -> None:
             return replace(done, seconds=done.json()["seconds"])
 
         X, Y, model = prepare(data) / "X.train.npz", data.work / "Y.train.npz", data.work / "features.lp"
-        contenders = {
+        contenders: Contenders = {
             "train": partial(labelprune, "train", "--labels", Y, "--features", X, "-o", model),
             "fit": partial(inside, "fit"),
             "predict": partial(labelprune, "predict", model, "--features", X, "-o", data.work / "out.tsv"),
@@ -95,11 +95,11 @@ def serving(command: list[object], folder: Path) -> Iterator[tuple[str, float, i
 
 
 def train_annif(data: DataSet, annif: Path, folder: Path) -> None:
-    uri, options = "<http://example.org/" + pl.col("label").rank("dense").cast(pl.String) + ">", {"separator": "\t"}
+    uri = "<http://example.org/" + pl.col("label").rank("dense").cast(pl.String) + ">"
     pairs = read(data.file("train.tsv")).with_columns(uri=uri)
     corpus = pairs.group_by("item").agg(pl.col("uri").str.join(" ")).join(read(data.file("texts.tsv")), on="item")
     for name, rows in (("vocab", pairs.select("uri", "label").unique()), ("train", corpus.select("text", "uri"))):
-        rows.write_csv(folder / f"{name}.tsv", include_header=False, quote_style="never", **options)
+        rows.write_csv(folder / f"{name}.tsv", include_header=False, quote_style="never", separator="\t")
     (folder / "projects.cfg").write_text(PROJECT)
     # Annif would otherwise try to download NLTK's sentence splitter.
     for words in (
@@ -107,7 +107,7 @@ def train_annif(data: DataSet, annif: Path, folder: Path) -> None:
         [annif, "load-vocab", "labels", "vocab.tsv", "--language", "en"],
         [annif, "train", "main", "train.tsv"],
     ):
-        subprocess.run(words, cwd=folder, check=True, capture_output=True)
+        subprocess.run(list(map(str, words)), cwd=folder, check=True, capture_output=True)
 
 
 def server(bench: Bench) -> None:

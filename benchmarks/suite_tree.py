@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from harness import Bench, DataSet, Run, evaluate, fresh, labelprune, mean_ratio, percent, script, table
+from harness import Bench, Contenders, DataSet, Run, evaluate, fresh, labelprune, mean_ratio, percent, script, table
 from matrices import prepare, seconds_to_vectorise
 
 TREE = ["--sources", "tree", "--rule", "none", "--top", 5]
@@ -59,7 +59,7 @@ def against_pecos(bench: Bench) -> None:
 
     def measure(data: DataSet) -> list[tuple[float, float]]:
         prepare(data)
-        contenders = {
+        contenders: Contenders = {
             "train": partial(train, data),
             "peer's training": partial(peer, "pecos", "train", data),
             "predict": partial(predict, data),

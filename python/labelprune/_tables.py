@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,17 +39,24 @@ def native(name: str, value: Table) -> object:
     if is_a(value, "scipy.sparse", "spmatrix", "sparray"):
         return matrix(name, value)
     if is_a(value, "pandas", "DataFrame"):
-        return pa.Table.from_pandas(value)
+        return pa.Table.from_pandas(value, preserve_index=any(value.index.names))
     if isinstance(value, Mapping) or hasattr(value, "__arrow_c_stream__"):
         return pa.table(value)
     raise TypeError(f"{name} must be a path, a pandas, Polars or Arrow table, or a sparse matrix, not {type(value)}")
 
 
+def is_list(value: object) -> bool:
+    """Whether it is some names, rather than a path or a table."""
+    is_table = isinstance(value, str | Mapping) or len(getattr(value, "shape", ())) > 1
+    return isinstance(value, Collection) and not is_table
+
+
 def arguments(**given: Any) -> dict[str, Any]:
     """The keyword arguments of a call, as the compiled part takes them."""
     converted = {name: value for name, value in given.items() if value is not None}
-    if isinstance(converted.get("drop"), list | tuple | set | frozenset):
-        converted["drop"] = {"label": [str(label) for label in converted["drop"]]}
+    for name, column in (("drop", "label"), ("items", "item")):
+        if is_list(converted.get(name)):
+            converted[name] = {column: [str(value) for value in converted[name]]}
     if isinstance(converted.get("sources"), str):
         converted["sources"] = converted["sources"].split(",")
     if "columns" in converted:

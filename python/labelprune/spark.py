@@ -9,7 +9,7 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from labelprune.jobs import Model
 
 __all__ = ["predict", "propagate", "prune"]
 
-Batches = Iterable[pa.RecordBatch]
+Batches = Iterator[pa.RecordBatch]
 PREDICTIONS = "item string, label string, score float"
 VERDICTS = "label string, examples long, tp long, fp long, precision float, harm float, verdict string"
 VECTORS = "key string, vector binary"
@@ -117,6 +117,8 @@ def prune(
     _native.verdicts(pa.record_batch([pa.array([], pa.int64())] * 4, names=list("abcd")), gamma)
     pairs = _truth(labels, parents).select("item", "label", F.lit(1).alias("true"), F.lit(0).alias("said"))
     said = _clean(scores, "scores", "item", "label").join(pairs.select("item"), "item", "semi")
+    if said.isEmpty() and not scores.isEmpty():
+        raise ValueError("the scores share no item with the labels; name the items alike in both")
     pairs = pairs.union(said.select("item", "label", F.lit(0), F.lit(1))).groupBy("item", "label").max("true", "said")
     true, predicted = F.col("max(true)"), F.col("max(said)")
     counts = pairs.groupBy("label").agg(F.sum(true), F.sum(true * predicted), F.sum((1 - true) * predicted))
@@ -124,7 +126,11 @@ def prune(
     if predictions is None:
         return verdicts.orderBy(F.desc("harm"), "label")
     rows = _clean(predictions, "scores", "item", "label", "score").where("label != ''")
-    return rows.join(verdicts.where("verdict = 'prune'"), "label", "anti").select("item", "label", "score")
+    return (
+        rows.join(verdicts.where("verdict = 'prune'"), "label", "anti")
+        .groupBy("item", "label")
+        .agg(F.max("score").alias("score"))
+    )
 
 
 @functools.cache
@@ -179,6 +185,7 @@ def predict(
     inputs = [(kind, frame) for kind, frame in given if frame is not None]
     if not inputs:
         raise ValueError("there is nothing to label: give graph, texts or scores")
+    drop = None if drop is None else list(drop)
     columns = {"graph": ("query", "weight"), "texts": ("text", "unused"), "scores": ("label", "score")}
     kinds = [kind for kind, _ in inputs]
 

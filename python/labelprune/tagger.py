@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from labelprune import _native
-from labelprune._tables import arguments
+from labelprune._tables import arguments, is_a
 from labelprune.jobs import Model, Rule, evaluate
 
 
@@ -33,6 +33,10 @@ def _by_row(column: str, values: Any, kind: pa.DataType | None = None) -> Any:
         raise TypeError(f"expected a {column} for each item, not one string")
     if _is_matrix(values):
         return values if sparse.issparse(values) else sparse.csr_array(np.asarray(values, dtype=np.float32))
+    if is_a(values, "polars", "Series"):
+        values = values.to_arrow()
+    elif kind is None and not isinstance(values, pa.Array | pa.ChunkedArray):
+        values = [list(labels) if isinstance(labels, frozenset) else labels for labels in values]
     return pa.table({"item": np.arange(len(values)), column: pa.array(values, kind, from_pandas=True)})
 
 
@@ -43,6 +47,10 @@ def _input(X: Any) -> dict[str, Any]:
 def _truth(X: Any, Y: Any) -> Any:
     if _length(X) != _length(Y):
         raise ValueError(f"X has {_length(X)} items but Y has {_length(Y)}")
+    if _is_matrix(Y) and not sparse.issparse(Y) and not np.isin(Y, (-1, 0, 1)).all():
+        raise ValueError("a matrix Y needs a column of 0 and 1 for each label; give ids as lists, as in Y.tolist()")
+    if not _is_matrix(Y) and all(isinstance(row, list) and len(row) > 2 and set(row) <= {0, 1} for row in Y):
+        raise ValueError("Y must list each item's labels; give rows of 0 and 1 as a matrix, as in numpy.array(Y)")
     return _by_row("label", Y)
 
 
@@ -102,10 +110,13 @@ class Tagger(BaseEstimator):
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
 
-    def _adopt(self, model: Model, *, columns: int | None, has_numbers: bool) -> "Tagger":
+    def _adopt(self, model: Model, *, columns: int | None, label_type: pa.DataType) -> "Tagger":
         self.model_, self.summary_ = model, model.summary
-        self._columns, self._label_type = columns, pa.int64() if has_numbers else pa.string()
+        self._columns, self._label_type, self._fitted_cut = columns, label_type, self._cut()
         return self
+
+    def _cut(self) -> dict[str, Any]:
+        return {"gamma": self.gamma, "precision": self.precision, "top": self.top}
 
     @property
     def classes_(self) -> np.ndarray:
@@ -117,22 +128,21 @@ class Tagger(BaseEstimator):
     def fit(self, X: Any, Y: Any) -> "Tagger":
         """Fits the model. Raises `ValueError` if the data or the parameters cannot be used."""
         labels, given = _truth(X, Y), self.get_params()
-        if self.names:
-            given["names"] = {"label": list(map(str, self.names)), "name": list(self.names.values())}
+        if self.names is not None:
+            given["names"] = {"label": list(map(str, dict(self.names))), "name": list(dict(self.names).values())}
         model = Model(_native.train(arguments(labels=labels, **_input(X), **given)))
         if _is_matrix(X):
-            self.n_features_in_ = X.shape[1]
+            validate_data(self, X, skip_check_array=True)
         if _is_matrix(Y):
-            return self._adopt(model, columns=Y.shape[1], has_numbers=True)
-        kind = labels["label"].type
-        return self._adopt(model, columns=None, has_numbers=pa.types.is_integer(getattr(kind, "value_type", kind)))
+            return self._adopt(model, columns=Y.shape[1], label_type=pa.int64())
+        kind = getattr(labels["label"].type, "value_type", labels["label"].type)
+        return self._adopt(model, columns=None, label_type=kind if pa.types.is_primitive(kind) else pa.string())
 
     def _table(self, X: Any, **cut: Any) -> pa.Table:
         check_is_fitted(self, "model_")
-        if _is_matrix(X) and X.shape[1] != getattr(self, "n_features_in_", X.shape[1]):
-            raise ValueError(f"X has {X.shape[1]} features, but Tagger was fitted on {self.n_features_in_}")
-        cut = cut or {"gamma": self.gamma, "precision": self.precision, "top": self.top}
-        return self.model_.predict(**_input(X), **cut, threads=self.threads)
+        if _is_matrix(X):
+            validate_data(self, X, reset=False, skip_check_array=True)
+        return self.model_.predict(**_input(X), **(cut or self._cut()), threads=self.threads)
 
     def _shaped(self, table: pa.Table, items: int, *, with_scores: bool) -> Any:
         offsets = np.searchsorted(pc.cast(table["item"], pa.int64()).to_numpy(), np.arange(items + 1))
@@ -156,11 +166,16 @@ class Tagger(BaseEstimator):
 
     def score(self, X: Any, Y: Any) -> float:
         """The micro-F1 of `predict`, which unlike gain can be compared across cuts."""
-        return float(evaluate(_truth(X, Y), self._table(X), threads=self.threads)["micro_f1"])
+        predictions, columns = self._table(X), Y.shape[1] if _is_matrix(Y) else None
+        if (columns is None) != (self._columns is None) or (columns or 0) < (self._columns or 0):
+            raise ValueError("Y must have the form that it had in fit: lists, or a matrix with as many columns")
+        return float(evaluate(_truth(X, Y), predictions, threads=self.threads)["micro_f1"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the command's model file, with the cut that it was fitted with."""
+        """Writes the command's model file."""
         check_is_fitted(self, "model_")
+        if self._cut() != self._fitted_cut:
+            raise ValueError("a model file holds the cut of its fit; fit again with the new cut, or use pickle")
         self.model_.save(path)
 
     @classmethod
@@ -171,5 +186,5 @@ class Tagger(BaseEstimator):
         given = {name: settings[name] for name in ("rule", "candidates", "seed")} | (settings["cut"] or {})
         tagger = cls(**given, sources=settings["sources"] or None, trees=settings["of_sources"]["trees"])
         has_numbers = all(label.isdecimal() and len(label) < 19 and label == str(int(label)) for label in labels)
-        is_matrix = has_numbers and model._native.inputs() == ["--features"]
-        return tagger._adopt(model, columns=int(labels[-1]) + 1 if is_matrix else None, has_numbers=has_numbers)
+        columns = int(labels[-1]) + 1 if has_numbers and model._native.inputs() == ["--features"] else None
+        return tagger._adopt(model, columns=columns, label_type=pa.int64() if has_numbers else pa.string())

@@ -6,7 +6,7 @@ use clap::Args;
 use labelprune_core::metrics::{Evaluation, Trial, evaluate};
 use labelprune_core::rules::cut::check_gamma;
 use labelprune_core::sparse::Matrix;
-use labelprune_io::{Loader, Place, Reader, Table};
+use labelprune_io::{Loader, Place, Reader};
 use labelprune_report::numbers::{count, interval, percent};
 use serde::Serialize;
 use std::fmt;
@@ -66,7 +66,7 @@ impl Evaluate {
             let scored = [&self.predictions]
                 .into_iter()
                 .chain(&self.baseline)
-                .map(|place| loader.pairs(place, Table::Scores, examples));
+                .map(|place| loader.judged(place, examples));
             let mut tables = scored.collect::<Result<Vec<_>, _>>()?;
             tables.extend(self.train_labels.as_ref().map(|place| loader.foreign_labels(place)).transpose()?);
             Ok(tables)

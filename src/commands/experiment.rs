@@ -134,6 +134,7 @@ impl Pruning {
             self.gamma.clone()
         };
         gammas.sort_by(f64::total_cmp);
+        gammas.dedup();
 
         let (mut loader, plain) = (Loader::new(reader), Known { parents: None, ..self.known.clone() });
         let (examples, parents) = plain.load_with(&mut loader, |loader, _| {

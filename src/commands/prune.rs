@@ -110,7 +110,7 @@ impl Prune {
         )?;
         let mut loader = Loader::new(reader);
         let (examples, tables) = self.known.load_with(&mut loader, |loader, examples| {
-            let mut tables = vec![loader.pairs(judged, Table::Scores, examples)?];
+            let mut tables = vec![loader.judged(judged, examples)?];
             let others = self.predictions.as_ref().filter(|_| self.scores.is_some() || indexed.is_some());
             tables.extend(others.map(|place| loader.pairs(place, Table::Scores, 0)).transpose()?);
             Ok(tables)

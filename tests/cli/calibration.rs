@@ -70,11 +70,33 @@ fn a_promised_precision_holds_or_is_refused() {
         sandbox.ok(&format!("predict model.lp {INPUTS} --precision {wanted} -o p.tsv"));
         let real = number(&sandbox.json("evaluate --labels answers.tsv --predictions p.tsv")["precision"]);
         assert!((wanted - 0.01..wanted + 0.1).contains(&real), "{real} for {wanted}");
+        sandbox.write("drop.txt", "Lighthouses\nCastles\nCathedrals\nBridges\nAbbeys\n");
+        for unmeasured in ["--graph edges.tsv".into(), format!("{INPUTS} --drop drop.txt")] {
+            sandbox.ok(&format!("predict model.lp {unmeasured} --precision {wanted} -o p.tsv"));
+            assert!(
+                number(&sandbox.json("evaluate --labels answers.tsv --predictions p.tsv")["precision"])
+                    > wanted
+            );
+        }
     }
     sandbox.fails(
         "train --labels labels.tsv --graph edges.tsv --precision 0.99 -o m.lp",
         1,
         &["cannot be promised", "best that can be had"],
+    );
+}
+
+#[test]
+fn a_few_outside_scores_do_not_spoil_the_other_sources() {
+    let sandbox = Sandbox::demo();
+    sandbox.write("few.tsv", sandbox.read("labels.tsv").split_inclusive('\n').take(20).collect::<String>());
+    let summary = sandbox.json(&format!("train --labels labels.tsv {INPUTS} --scores few.tsv -o m.lp"));
+    assert!(summary["held_out"] == 2000 && number(&summary["gain"]) > 0.4);
+    sandbox.write("strangers.tsv", "item\tlabel\nnowhere\tCastles\n");
+    sandbox.fails(
+        &format!("train --labels labels.tsv {INPUTS} --validation strangers.tsv -o m.lp"),
+        1,
+        &["no item", "nowhere"],
     );
 }
 
@@ -146,6 +168,14 @@ fn pruning_outside_scores_keeps_labels_that_it_never_judged() {
     let outcome =
         sandbox.run("predict m.lp --scores -", "item\tlabel\tscore\nx\tbad\t3\nx\tunseen\t2\nx\tgood\t1\n");
     assert_eq!(outcome.stdout, "item\tlabel\tscore\nx\tunseen\t2.0\nx\tgood\t1.0\n");
+}
+
+#[test]
+fn an_input_that_no_source_reads_is_not_enough_to_predict_from() {
+    let sandbox = Sandbox::small();
+    sandbox.write("texts.tsv", "item\ttext\na\tone\n");
+    sandbox.ok(&format!("train --labels labels.tsv {INPUTS} --rule prune -o m.lp"));
+    sandbox.fails("predict m.lp --texts texts.tsv", 2, &["trained on --graph;"]);
 }
 
 #[test]

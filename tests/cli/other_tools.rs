@@ -26,11 +26,12 @@ fn each_corpus_trains_the_same_model_as_the_plain_tables() {
             "fasttext:a.txt",
             "__label__1 green __label__2\ttea\nnothing\n__label__3 __label__3 red wine\n".into(),
         ),
-        ("annif:a.tsv", "green tea\t<1> 2\nnothing\t\nred wine\t<3>\n".into()),
-        ("annif:a.csv", "text,subject_uris\n\"green\ntea\",<1> 2\nnothing,\nred wine,3\n".into()),
+        ("annif:a.tsv", "green tea\t<1> <2>\nnothing\t\nred wine\t<3>\n".into()),
+        ("annif:a.csv", "text,subject_uris\n\"green\ntea\",<1> <2>\nnothing,\nred wine,<3>\n".into()),
         (
             "annif:b.csv",
-            "subject_uris,Text,document_id,more\n1 2,green tea,0,\n,nothing,1,\n,,,\n3,red wine,2,\n".into(),
+            "subject_uris,Text,document_id,more\n<1> <2>,green tea,0,\n,nothing,1,\n,,,\n<3>,red wine,2,\n"
+                .into(),
         ),
         ("annif:a.jsonl", json(["", "", ""])),
         ("annif:b.jsonl", json([r#""document_id":"0","#, r#""document_id":1,"#, r#""document_id":"2","#])),
@@ -65,6 +66,33 @@ fn a_second_file_of_texts_must_not_collide_with_row_numbers() {
     sandbox.write("named.tsv", "item\ttext\nnew\tred\n");
     sandbox.ok("tag --labels train.txt --texts named.tsv --rule none --top 1 -o out");
     assert_eq!(rows(&sandbox.read("out/predictions.tsv"))[0][..2], ["new", "wine"]);
+}
+
+#[test]
+fn files_that_only_seem_to_fit_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("vocab.tsv", "<x:1>\tCats and dogs\n");
+    sandbox.fails("train --labels annif:vocab.tsv -o m.lp", 1, &["line 1", "\"Cats\""]);
+    sandbox.write("truth.txt", (0..30).map(|label| format!("__label__{label} words\n")).collect::<String>());
+    sandbox.write("ids.tsv", "item\tlabel\n5\t5\n62\t5\n");
+    sandbox.fails("evaluate --labels truth.txt --predictions ids.tsv", 1, &["\"62\"", "row number"]);
+    sandbox.write("uris.txt", (0..30).map(|label| format!("__label__x:{label}\n")).collect::<String>());
+    sandbox.fails(
+        "prune --labels truth.txt --scores uris.txt --gamma 0.3",
+        1,
+        &["shares no label", "\"19\""],
+    );
+}
+
+#[test]
+fn validation_rows_follow_the_examples() {
+    let sandbox = Sandbox::new();
+    for rows in [["__label__tea green\n", "__label__wine red\n"], ["0 0:1\n", "1 1:1\n"]] {
+        sandbox.write("train.txt", rows.concat().repeat(50));
+        sandbox.write("valid.txt", rows[1].repeat(7));
+        let summary = sandbox.json("train --labels train.txt --validation valid.txt --gamma 0.5 -o m.lp");
+        assert_eq!([&summary["held_out"], &summary["gain"]].map(number), [7.0, 1.0]);
+    }
 }
 
 #[test]

@@ -66,7 +66,11 @@ def test_lists_come_back_as_lists_and_survive_pickling(lists, tmp_path):
         assert (copy.predict_proba(new), copy.get_params()) == (tagger.predict_proba(new), tagger.get_params())
     assert len(tagger.set_params(gamma=None, top=7).predict(new)[0]) == 7
     assert tagger.predict([]) == []
-    assert Tagger(rule="none", top=1).fit(["a", "b", "c"], [{7}, {30}, set()]).predict(["b"]) == [[30]]
+
+
+@pytest.mark.parametrize("Y", [[{7}, frozenset([30]), set()], pl.Series([[7], [30], []]), [7.5, 30.0, None]])
+def test_labels_keep_their_type(Y):
+    assert Tagger(rule="none", top=1).fit(pl.Series(["a", "b", "c"]), Y).predict(["b"]) == [[30]]
 
 
 def test_pipelines_and_searches_work(lists, matrices):
@@ -78,12 +82,18 @@ def test_pipelines_and_searches_work(lists, matrices):
         clone(search.best_estimator_[-1]).predict(["text"])
 
 
-def test_mistakes_name_their_cause(matrices):
-    X, Y = matrices
+def test_mistakes_name_their_cause(matrices, tmp_path):
+    (X, Y), frame = matrices, pl.DataFrame({"a": [1, 0], "b": [0, 1]})
     tagger = Tagger(rule="none").fit(X, Y)
     assert not hasattr(tagger, "predict_proba")
     for call, cause in [
         (lambda: tagger.fit(X, Y[:5]), "600 items but Y has 5"),
+        (lambda: tagger.fit(X, np.arange(600).reshape(-1, 1)), "0 and 1"),
+        (lambda: tagger.fit(X, Y.toarray().tolist()), "0 and 1"),
+        (lambda: tagger.score(X, Y[:, 5:]), "as many columns"),
+        (lambda: tagger.score(X, [["a"]] * 600), "form"),
+        (lambda: Tagger(rule="none").fit(X, Y).set_params(top=1).save(tmp_path / "m.lp"), "cut of its fit"),
+        (lambda: Tagger(rule="none").fit(frame, [1, 2]).predict(frame.select("b", "a")), "feature names"),
         (lambda: tagger.predict(X * np.nan), "NaN"),
         (lambda: tagger.predict(X[:, :9]), "9 features"),
         (lambda: tagger.predict(["text"]), "features"),

@@ -68,10 +68,12 @@ def test_pruning_equals_one_machines(spark, frames, tables, tmp_path):
     scores = labelprune.propagate(tables["labels"], tables["edges"])
     spark.createDataFrame(scores.to_arrow()).repartition(3).write.parquet(str(tmp_path / "scores"))
     frame = spark.read.parquet(str(tmp_path / "scores"))
-    for ours, theirs in ((None, None), (frame, scores)):
+    for ours, theirs in ((None, None), (frame.union(frame), scores)):
         expected = labelprune.prune(tables["answers"], tmp_path / "scores", 0.3, predictions=theirs)
         pruned = cluster.prune(frames["answers"], frame, 0.3, predictions=ours)
         assert_frame_equal(pl.from_arrow(pruned.toArrow()), expected, check_row_order=False)
+    with pytest.raises(ValueError, match="no item"):
+        cluster.prune(frames["labels"], frame, 0.3)
 
 
 def test_prediction_equals_one_machines(frames, tables, demo):

@@ -68,6 +68,18 @@ impl Items {
         self.graph.is_some() || self.texts.is_some() || self.features.is_some()
     }
 
+    /// Whether anything is known about the item in `row`.
+    pub fn knows(&self, row: usize) -> bool {
+        let matrices = self
+            .graph
+            .iter()
+            .map(|graph| &graph.edges)
+            .chain(&self.features)
+            .chain(self.scores.iter().map(|scores| &scores.ranked));
+        matrices.into_iter().any(|matrix| !matrix.row(row).is_empty())
+            || self.texts.as_ref().is_some_and(|texts| !texts.get(row).is_empty())
+    }
+
     /// The number of items.
     pub fn len(&self) -> usize {
         self.names.len()

@@ -15,6 +15,8 @@ pub struct Loader<'a> {
     labels: NameTable,
     /// The first file that named its items by number, and how many it had.
     numbered: Option<(String, usize)>,
+    /// The number of the first row of the next such file, which continues the others unless it is 0.
+    first_number: usize,
     /// The first file of labels, and whether it names its items by number.
     first: Option<(Place, bool)>,
     /// The inputs that came in one file with labels.
@@ -108,6 +110,7 @@ impl<'a> Loader<'a> {
             items: NameTable::default(),
             labels: NameTable::default(),
             numbered: None,
+            first_number: 0,
             first: None,
             carried: Collected::default(),
         }
@@ -134,7 +137,8 @@ impl<'a> Loader<'a> {
         mut sink: impl FnMut(&Batch, &[u32], &[u32]) -> Result<()> + Send,
     ) -> Result<()> {
         let mut overlap = Overlap { known: examples, shared: false, first: None };
-        let numbered = self.reader.read(place, table, |batch| {
+        let first_number = std::mem::take(&mut self.first_number);
+        let numbered = self.reader.read_from(first_number, place, table, |batch| {
             let [items, others] = match (table, &mut others) {
                 (Table::Graph, Some(queries)) => {
                     let [queries, items] = intern_both(queries, &mut self.items, &batch, place)?;
@@ -146,7 +150,7 @@ impl<'a> Loader<'a> {
             overlap.see(&items);
             sink(&batch, &items, &others)
         })?;
-        if let Some(rows) = numbered {
+        if let Some(rows) = numbered.filter(|_| first_number == 0) {
             self.check_numbered(place, rows, examples)?;
         }
         match overlap.first {
@@ -180,9 +184,10 @@ impl<'a> Loader<'a> {
     /// Reads labels or scores. See [`graph`](Self::graph) for `examples`.
     pub fn pairs(&mut self, place: &Place, table: Table, examples: usize) -> Result<Pairs> {
         let (mut builder, mut labels) = (MatrixBuilder::default(), std::mem::take(&mut self.labels));
-        let (mut carried, is_first) = (std::mem::take(&mut self.carried), self.first.is_none());
+        let (mut carried, takes_features) =
+            (std::mem::take(&mut self.carried), self.first.is_none() || self.first_number > 0);
         self.read((place, table), examples, Some(&mut labels), |batch, items, labels| {
-            if is_first {
+            if takes_features {
                 carried.add_features(batch, items);
             }
             carried.add_carried_texts(batch, items);
@@ -196,6 +201,26 @@ impl<'a> Loader<'a> {
         (self.labels, self.carried) = (labels, carried);
         self.first.get_or_insert_with(|| (place.clone(), self.numbered.is_some()));
         Ok(Pairs { builder, table, height: self.items() })
+    }
+
+    /// Reads the labels of further items. If the examples' file held their inputs too and no names, so
+    /// may this one, and its rows are numbered on from theirs.
+    pub fn validation(&mut self, place: &Place) -> Result<Pairs> {
+        let carries = self.carried.has_features() || self.carried.has_texts();
+        self.first_number = self.numbered.as_ref().filter(|_| carries).map_or(0, |(_, rows)| *rows);
+        self.pairs(place, Table::Labels, 0)
+    }
+
+    /// Reads predictions for the `examples`. Were those row numbers and these names, they would join by accident.
+    pub fn judged(&mut self, place: &Place, examples: usize) -> Result<Pairs> {
+        let pairs = self.pairs(place, Table::Scores, examples)?;
+        match self.first.as_ref().filter(|(_, is_numbered)| *is_numbered && self.items() > examples) {
+            None => Ok(pairs),
+            Some((labels, _)) => Err(place.problem(format!(
+                "it has the item {}, but the {examples} items of {labels} are named by row number from 0; name the items alike in both",
+                shown(self.items.list().get(examples))
+            ))),
+        }
     }
 
     /// Reads labels that belong to other items, such as a training set's, into the same label set.

@@ -83,6 +83,15 @@ impl Output {
                 fs::canonicalize(folder_of(path)?).map_err(fail)?.join(path.file_name().unwrap_or_default())
             }
         };
+        if let Some(folder) = inputs.iter().find(|input| {
+            input.is_dir() && fs::canonicalize(input).is_ok_and(|input| real.starts_with(input))
+        }) {
+            return Err(Error::Call(format!(
+                "{} is within the input {}; write to another path",
+                path.display(),
+                folder.display()
+            )));
+        }
         // Opening the file ourselves gives it the user's usual permissions rather than owner-only ones.
         let temporary = tempfile::Builder::new()
             .prefix(".labelprune-")

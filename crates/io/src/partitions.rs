@@ -10,8 +10,7 @@ use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_schema::DataType;
 use labelprune_core::metrics::Counts;
 use labelprune_core::model::Verdicts;
-use labelprune_core::sources::graph::Mean;
-use labelprune_core::sparse::{Entry, rank, to_set};
+use labelprune_core::sparse::{Entry, Mean, rank, to_set};
 use labelprune_core::store::{Labels, Strings};
 use std::sync::Arc;
 

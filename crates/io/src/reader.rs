@@ -48,13 +48,24 @@ impl Reader<'_> {
         &self,
         place: &Place,
         table: Table,
+        sink: impl FnMut(Batch) -> Result<()> + Send,
+    ) -> Result<Option<usize>> {
+        self.read_from(0, place, table, sink)
+    }
+
+    /// The same, with numbers from `first`.
+    pub(crate) fn read_from(
+        &self,
+        first: usize,
+        place: &Place,
+        table: Table,
         mut sink: impl FnMut(Batch) -> Result<()> + Send,
     ) -> Result<Option<usize>> {
         let is_measured = place.compression.is_none() && place.format != Format::Parquet;
         self.watch.begin(&format!("reading {place}"), if is_measured { place.size() } else { 0 });
         let mut numbered = 0;
         let sink = |mut batch: Batch| {
-            numbered += batch.number_records(numbered);
+            numbered += batch.number_records(first + numbered);
             sink(batch)
         };
         let (wanted, is_numeric) = (

@@ -54,7 +54,9 @@ impl Table {
             Self::Labels => ("labels", &[ITEM, LABEL], 2),
             Self::Graph => ("graph", &[&["query"], ITEM, &["weight", "clicks", "count"]], 2),
             Self::Texts => ("texts", &[ITEM, &["text"]], 2),
-            Self::Scores => ("scores", &[ITEM, LABEL, &["score", "probability"]], 2),
+            Self::Scores => {
+                ("scores", &[ITEM, LABEL, &["score", "probability", "prob", "proba", "confidence"]], 2)
+            }
             Self::Names => ("names", &[LABEL, &["name"]], 2),
             Self::Parents => ("parents", &[LABEL, &["parent"]], 2),
             Self::Features => ("features", &[ITEM], 1),
@@ -173,6 +175,19 @@ impl<'a> Wanted<'a> {
             let (a, b) = (shown(header[a].as_ref()), shown(header[b].as_ref()));
             Err(format!("both {a} and {b} could be the {column} column; choose with {}", self.option(false)))
         })
+    }
+
+    /// Whether a column of this name would be one of the table's.
+    pub fn uses(self, name: &str) -> bool {
+        let own = || {
+            self.table
+                .shape()
+                .1
+                .iter()
+                .flat_map(|column| *column)
+                .any(|known| known.eq_ignore_ascii_case(name))
+        };
+        self.chosen.map_or_else(own, |chosen| chosen.contains(&name.to_lowercase()))
     }
 
     fn option(self, numbers: bool) -> String {

@@ -25,8 +25,7 @@ pub struct Question {
     precision: Option<f64>,
     top: Option<usize>,
     /// Labels never to emit.
-    #[serde(default)]
-    drop: Vec<String>,
+    drop: Option<Vec<String>>,
     /// Whether to say why each label is emitted, and why the next three are not.
     #[serde(default)]
     explain: bool,
@@ -94,7 +93,7 @@ pub async fn predict(State(service): State<&'static Service>, body: Body) -> Res
             )));
         }
         let drop: Result<Vec<String>, _> =
-            drop.iter().map(|label| clean_name(label).map(String::from)).collect();
+            drop.iter().flatten().map(|label| clean_name(label).map(String::from)).collect();
         let selection = service.select(Cut::one_of(gamma, precision, top)?, &drop.map_err(Problem::bad)?)?;
         Ok(Answer { items: label(service, predictor, items, &selection, explain)? })
     };

@@ -30,7 +30,7 @@ pub struct Encoder {
     pub vectoriser: Option<Vectoriser>,
     /// The number of files of outside scores.
     pub score_files: usize,
-    /// The flags of the inputs that there were.
+    /// The flags of the inputs that were learned from.
     pub inputs: Vec<String>,
 }
 
@@ -59,6 +59,8 @@ pub struct Item {
 pub struct Encoding<'a> {
     /// The items.
     pub items: &'a Items,
+    /// Whether they all lack some input that was learned from.
+    pub lacks_an_input: bool,
     encoder: &'a Encoder,
     /// The model's id of each of the items' queries, unless they are the same.
     query_ids: Option<Vec<Option<u32>>>,
@@ -132,7 +134,8 @@ impl Encoder {
         };
         let label_ids =
             items.scores.iter().map(|scores| scores.labels.iter().map(&mut id).collect()).collect();
-        Encoding { items, encoder: self, query_ids, label_ids, new_labels }
+        let lacks_an_input = !self.inputs.iter().all(|input| items.flags().any(|flag| flag == input));
+        Encoding { items, lacks_an_input, encoder: self, query_ids, label_ids, new_labels }
     }
 }
 

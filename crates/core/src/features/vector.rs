@@ -11,7 +11,7 @@ use crate::items::Items;
 use crate::parallel::{Pool, in_ranges};
 use crate::sparse::{Entry, Matrix};
 use crate::store::Array;
-use crate::text::{Term, Vocabulary, VocabularyBuilder, count_terms, stem_term, word_term};
+use crate::text::{Vocabulary, VocabularyBuilder, count_terms, stem_term, word_term};
 use crate::{Error, Result, Watch};
 use serde::{Deserialize, Serialize};
 

@@ -111,8 +111,9 @@ impl Predictor<'_> {
         emitted: bool,
     ) -> String {
         let Some(label) = label else { return "no source proposed it".into() };
-        let gamma = selection.gamma.unwrap_or_default();
-        match (emitted, self.model.passes(selection, label), selection.gamma.is_some(), selection.by_first) {
+        let cut = selection.gamma(encoding);
+        let gamma = cut.unwrap_or_default();
+        match (emitted, self.model.passes(encoding, selection, label), cut.is_some(), selection.by_first) {
             _ if selection.drops(encoding, label.id) => "it is on the list of labels to drop".into(),
             (true, _, false, _) => format!("it is among the best {}", selection.top),
             (false, true, ..) => format!("it is not among the best {}", selection.top),

@@ -31,7 +31,9 @@ impl Model {
         if truth.entries().is_empty() {
             return Err(Error::Data("no example has a label, so there is nothing to learn".into()));
         }
-        let encoder = Encoder::fit(items, examples, kinds.iter().any(|kind| kind.reads_vectors()), watch)?;
+        let mut encoder =
+            Encoder::fit(items, examples, kinds.iter().any(|kind| kind.reads_vectors()), watch)?;
+        encoder.inputs.retain(|input| kinds.iter().any(|kind| kind.inputs().contains(&input.as_str())));
         let (vectors, rows) =
             (encoder.vectors(items, examples.len(), watch)?, truth.all_rows().collect::<Vec<_>>());
         let all = Training {

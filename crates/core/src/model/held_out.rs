@@ -13,6 +13,8 @@ use crate::sparse::Rows;
 
 /// Held-out items after which calibration gains little from more.
 const ENOUGH: usize = 20_000;
+/// Held-out items below which calibration is poor.
+const FEW: usize = 1000;
 /// One held-out item in this many is asked about again with some of its inputs hidden.
 const HIDDEN_EVERY: usize = 4;
 
@@ -36,16 +38,19 @@ fn some_of(present: u64, turn: usize) -> Option<u64> {
     Some(inputs.take(16).enumerate().map(|(place, input)| ((choice >> place & 1) as u64) << input).sum())
 }
 
-/// The examples that may be held out. Outside scores can be judged only where there are some.
+/// The examples that may be held out. Outside scores can be judged only where there are some, but a
+/// handful of those must not be all that the other sources are judged on.
 fn eligible(all: &Training, kinds: &[SourceKind]) -> Vec<u32> {
-    let scored = |&example: &u32| {
+    let has_scores = |&example: &u32| {
         all.items.scores.iter().any(|scores| !scores.ranked.row(example as usize).is_empty())
     };
-    all.examples
-        .iter()
-        .copied()
-        .filter(|example| !kinds.contains(&SourceKind::Scores) || scored(example))
-        .collect()
+    let scored: Vec<u32> = all.examples.iter().copied().filter(has_scores).collect();
+    let has_others = kinds.iter().any(|&kind| kind != SourceKind::Scores && !kind.follows());
+    if !kinds.contains(&SourceKind::Scores) || (has_others && scored.len() < FEW) {
+        all.examples.to_vec()
+    } else {
+        scored
+    }
 }
 
 pub(super) fn run(

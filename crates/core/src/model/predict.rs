@@ -20,7 +20,9 @@ pub struct Selection {
     /// How many labels to ask each source for.
     pub(super) depth: usize,
     /// The gamma that prunes labels or bounds probabilities.
-    pub(super) gamma: Option<f64>,
+    gamma: Option<f64>,
+    /// The precision that is promised, if any. It was measured with all inputs and all labels.
+    promise: Option<f64>,
     pub(super) top: usize,
     /// The labels that are never emitted, in rising order, and the names of those that the model lacks.
     pub(super) dropped: (Vec<u32>, Vec<String>),
@@ -77,7 +79,9 @@ impl Predictor<'_> {
     ) -> bool {
         self.score(encoding, row, selection, None, labels);
         let had_candidates = !labels.is_empty();
-        labels.retain(|&label| self.model.passes(selection, label) && !selection.drops(encoding, label.id));
+        labels.retain(|&label| {
+            self.model.passes(encoding, selection, label) && !selection.drops(encoding, label.id)
+        });
         if !selection.by_first {
             rank(labels, 0);
         }
@@ -87,6 +91,12 @@ impl Predictor<'_> {
 }
 
 impl Selection {
+    /// The gamma for these items. Where a promise was not measured, only labels that keep it each on its own pass.
+    pub(super) fn gamma(&self, encoding: &Encoding) -> Option<f64> {
+        let least = self.promise.filter(|_| encoding.lacks_an_input).unwrap_or(0.0);
+        self.gamma.map(|gamma| gamma.max(least))
+    }
+
     pub(super) fn drops(&self, encoding: &Encoding, label: u32) -> bool {
         let (known, unknown) = &self.dropped;
         known.binary_search(&label).is_ok()
@@ -97,10 +107,10 @@ impl Selection {
 
 impl Model {
     /// Whether the rule lets a scored label through.
-    pub(super) fn passes(&self, selection: &Selection, label: Entry) -> bool {
+    pub(super) fn passes(&self, encoding: &Encoding, selection: &Selection, label: Entry) -> bool {
         let counts =
             || self.counts.as_ref().and_then(|counts| counts.get(label.index()).copied()).unwrap_or_default();
-        selection.gamma.is_none_or(|gamma| {
+        selection.gamma(encoding).is_none_or(|gamma| {
             if selection.by_first { !prunes(counts(), gamma) } else { label.value >= gamma as f32 }
         })
     }
@@ -117,6 +127,7 @@ impl Model {
             by_first,
             depth,
             gamma: None,
+            promise: None,
             top: usize::MAX,
             dropped: (self.dropped.to_vec(), Vec::new()),
         }
@@ -141,7 +152,9 @@ impl Model {
             }
             (Cut::Gamma(gamma), _) => selection.gamma = Some(gamma),
             (Cut::Precision(wanted), Some(curves)) => {
-                selection.gamma = Some(curves.own().0[gamma_for_precision(curves.own(), wanted)?].0)
+                let measured = curves.own().0[gamma_for_precision(curves.own(), wanted)?].0;
+                (selection.gamma, selection.promise) =
+                    (Some(if drop.is_empty() { measured } else { measured.max(wanted) }), Some(wanted));
             }
             (Cut::Precision(_), None) => {
                 return Err(Error::Settings("--precision needs the rule `calibrate`".into()));

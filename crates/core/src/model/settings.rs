@@ -25,6 +25,11 @@ pub struct Settings {
     pub seed: u64,
 }
 
+fn lacks_input(source: SourceKind) -> Error {
+    let needs = if source.follows() { "another source".into() } else { source.inputs().join(" or ") };
+    Error::Settings(format!("the source `{}` needs {needs}", source.name()))
+}
+
 impl Settings {
     /// The default number of candidates.
     pub const CANDIDATES: usize = 10;
@@ -43,7 +48,7 @@ impl Settings {
         if let Some(source) =
             self.sources.first().filter(|_| self.sources.iter().all(|source| source.follows()))
         {
-            return Err(Error::Settings(format!("the source `{}` needs {}", source.name(), source.needs())));
+            return Err(lacks_input(*source));
         }
         self.cut.map_or(Ok(()), |cut| self.check_cut(cut))
     }
@@ -71,7 +76,7 @@ impl Settings {
 
     pub(super) fn sources_for(&self, items: &Items) -> Result<Vec<SourceKind>> {
         if let Some(source) = self.sources.iter().find(|source| source.copies(items) == 0) {
-            return Err(Error::Settings(format!("the source `{}` needs {}", source.name(), source.needs())));
+            return Err(lacks_input(*source));
         }
         let wanted = |source: &SourceKind| {
             source.copies(items) > 0 && (self.sources.is_empty() || self.sources.contains(source))

@@ -58,6 +58,8 @@ pub fn gamma_for_precision(curve: &Curve, wanted: f64) -> Result<usize> {
     let lowest = starts.into_iter().flatten().find_map(|start| (0..=start).rev().take_while(holds).last());
     lowest.ok_or_else(|| {
         let best = starts.into_iter().flatten().map(|start| points[start].1.least_precision()).max_by(f64::total_cmp);
+        let judged = points.iter().filter(|(_, tally)| tally.emitted() >= 50.0);
+        let best = best.or(judged.map(|(_, tally)| tally.least_precision()).max_by(f64::total_cmp));
         Error::Data(match best {
             Some(best) => format!("a precision of {wanted} cannot be promised; the best that can be had is about {:.2}", (best * 100.0).floor() / 100.0),
             None => format!("a precision of {wanted} cannot be promised from so few held-out labels; give more examples, or use --gamma"),

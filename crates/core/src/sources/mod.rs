@@ -64,8 +64,8 @@ pub struct Training<'a> {
 
 /// A way to propose labels.
 pub trait Source: Sized {
-    /// The flags of which it needs one, for messages.
-    const NEEDS: &str;
+    /// The flags of the inputs that it reads, of which it needs one.
+    const INPUTS: &[&str];
     /// Whether it reads the items' vectors, which are not made otherwise.
     const READS_VECTORS: bool = false;
     /// Whether it starts from the other sources' candidates; see [`Scorer::hear`].
@@ -152,9 +152,9 @@ macro_rules! sources {
                 match self { $(Self::$variant => $name,)* }
             }
 
-            /// See [`Source::NEEDS`].
-            pub fn needs(self) -> &'static str {
-                match self { $(Self::$variant => <$source>::NEEDS,)* }
+            /// See [`Source::INPUTS`].
+            pub fn inputs(self) -> &'static [&'static str] {
+                match self { $(Self::$variant => <$source>::INPUTS,)* }
             }
 
             /// See [`Source::READS_VECTORS`].

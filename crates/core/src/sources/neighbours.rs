@@ -37,7 +37,7 @@ pub struct Neighbours {
 }
 
 impl Source for Neighbours {
-    const NEEDS: &str = "--texts, --graph or --features";
+    const INPUTS: &[&str] = &["--texts", "--graph", "--features"];
     const READS_VECTORS: bool = true;
     const MEASURES: &[Measure] = &[
         Measure::log("vote", 1e-4),

@@ -36,7 +36,7 @@ impl Outside {
 }
 
 impl Source for Outside {
-    const NEEDS: &str = "--scores";
+    const INPUTS: &[&str] = &["--scores"];
     const MEASURES: &[Measure] = &[
         Measure::linear("quantile"),
         Measure::log("odds", 0.01),

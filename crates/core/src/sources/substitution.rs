@@ -75,7 +75,7 @@ impl Substitution {
 }
 
 impl Source for Substitution {
-    const NEEDS: &str = "another source";
+    const INPUTS: &[&str] = &[];
     const FOLLOWS: bool = true;
     const MEASURES: &[Measure] = &[
         Measure::log("mean rate", 0.003),

@@ -4,8 +4,10 @@ mod accumulator;
 mod builder;
 mod entry;
 mod matrix;
+mod mean;
 
 pub use accumulator::Accumulator;
 pub use builder::MatrixBuilder;
 pub use entry::{Entry, keep_best, keep_largest, rank, rank_as_given, sum_repeats, to_set};
 pub use matrix::{Matrix, Rows};
+pub use mean::Mean;

@@ -12,8 +12,15 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
-fn uris(cell: &str) -> impl Iterator<Item = (&str, Option<f64>)> {
-    cell.split_whitespace().map(|uri| (bare(uri), None))
+/// The subjects in a cell. Words there are a sign of another layout, and must not become labels.
+fn uris(cell: &str) -> Result<impl Iterator<Item = (&str, Option<f64>)>, String> {
+    match cell.split_whitespace().find(|&uri| (bare(uri) == uri && !uri.contains(':')) || uri.contains('"')) {
+        Some(word) => Err(format!(
+            "expected the subjects' URIs, such as <http://example.org/s1>, but found {}",
+            shown(word)
+        )),
+        None => Ok(cell.split_whitespace().map(|uri| (bare(uri), None))),
+    }
 }
 
 fn bare(uri: &str) -> &str {
@@ -26,9 +33,9 @@ pub(crate) fn push_tsv(line: &str, table: Table, batch: &mut Batch) -> Result<()
         (Table::Names, Some((uri, rest))) => {
             batch.push(bare(uri), rest.split('\t').next().unwrap_or(""), None)
         }
-        (_, Some((text, subjects))) => batch.push_record(None, Some(text), uris(subjects)),
-        (Table::Texts | Table::Items, None) => batch.push_record(None, Some(line), uris("")),
-        _ if line.trim().is_empty() => batch.push_record(None, Some(""), uris("")),
+        (_, Some((text, subjects))) => batch.push_record(None, Some(text), uris(subjects)?),
+        (Table::Texts | Table::Items, None) => batch.push_record(None, Some(line), uris("")?),
+        _ if line.trim().is_empty() => batch.push_record(None, Some(""), uris("")?),
         _ => Err(format!("expected two fields with a tab between them but found {}", shown(line))),
     }
 }
@@ -72,6 +79,9 @@ impl Columns {
 
     pub fn parse(&self, block: &Block, table: Table, batch: &mut Batch) -> Result<(), Fault> {
         for_each_record(block, b',', |fields| {
+            if matches!(fields, [only] if only.trim().is_empty()) && self.width > 1 {
+                return Ok(());
+            }
             if fields.len() != self.width {
                 return Err(format!(
                     "expected {} fields but found {}; put quotes around a value that holds a comma",
@@ -90,7 +100,7 @@ impl Columns {
                 _ => batch.push_record(
                     self.id.map(|place| fields[place]),
                     Some(fields[self.texts[0]]),
-                    uris(subjects),
+                    uris(subjects)?,
                 ),
             }
         })

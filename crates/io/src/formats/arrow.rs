@@ -68,15 +68,15 @@ fn span(lists: &Option<ArrayRef>, row: usize) -> Range<usize> {
 
 struct Texts {
     values: LargeStringArray,
-    /// pandas stores a column of integers that has gaps as floats.
-    were_floats: bool,
+    /// pandas stores a column of integers that has gaps as floats, and some databases as decimals.
+    were_numbers: bool,
 }
 
 impl Texts {
     fn new(column: &dyn Array, name: &str) -> Result<Self, String> {
         Ok(Self {
             values: cast(column, &DataType::LargeUtf8, name)?.as_string().clone(),
-            were_floats: column.data_type().is_floating(),
+            were_numbers: column.data_type().is_numeric(),
         })
     }
 
@@ -84,8 +84,11 @@ impl Texts {
     fn get(&self, index: usize) -> &str {
         let text = if self.values.is_null(index) { "" } else { self.values.value(index) };
         match text {
-            "NaN" if self.were_floats => "",
-            _ if self.were_floats => text.strip_suffix(".0").unwrap_or(text),
+            "NaN" if self.were_numbers => "",
+            _ if self.were_numbers => text
+                .split_once('.')
+                .filter(|(_, rest)| rest.bytes().all(|digit| digit == b'0'))
+                .map_or(text, |(whole, _)| whole),
             _ => text,
         }
     }

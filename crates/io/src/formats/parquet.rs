@@ -8,7 +8,7 @@ use labelprune_core::Watch;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 /// The file itself, or a folder's parts in the order of their names.
@@ -45,6 +45,13 @@ pub(crate) fn read(
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let builder = ParquetRecordBatchReaderBuilder::try_new_with_options(file, options)
             .map_err(|error| damaged(&error))?;
+        let in_folders = part.path.strip_prefix(&place.path).into_iter().flat_map(Path::parent).flatten();
+        if let Some(key) = in_folders
+            .filter_map(|folder| Some(folder.to_str()?.split_once('=')?.0))
+            .find(|key| wanted.uses(key))
+        {
+            return Err(place.problem(format!("its column {key:?} is only in the names of its folders; write it without partitioning by that")));
+        }
         let places = arrow::find(builder.schema(), wanted).map_err(|problem| part.problem(problem))?;
         let used = ProjectionMask::roots(builder.parquet_schema(), places.into_iter().flatten());
         let among_used = places

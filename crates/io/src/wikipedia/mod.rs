@@ -9,6 +9,7 @@ mod pages;
 pub(crate) mod sql;
 mod tables;
 mod titles;
+mod waiting;
 pub(crate) mod wikitext;
 pub(crate) mod xml;
 
@@ -134,7 +135,7 @@ pub fn import(
     let [xml, sql, props, clicks] = kinds.map(|kind| dumps.iter().any(|dump| dump.kind == kind));
 
     let mut tables = Tables::create(folder, [xml || sql, xml || sql, xml, xml || clicks], files, url_prefix)?;
-    let (mut pages, mut waiting) = (Pages::default(), xml::Waiting::new(folder, !sql)?);
+    let (mut pages, mut waiting) = (Pages::default(), waiting::Waiting::new(folder, !sql)?);
     for dump in dumps {
         match dump.kind {
             Kind::Page => database::read_pages(dump, &mut pages, &mut tables)?,
@@ -149,7 +150,10 @@ pub fn import(
     waiting.resolve(&pages, &mut tables, watch)?;
     let notes = [
         (sql && !props, "Without the table page_props, hidden categories may be among the labels."),
-        (xml && !sql, "Wikitext lacks the categories that templates add; the table categorylinks has them."),
+        (
+            xml && !sql,
+            "Wikitext lacks the categories that templates add or hide; categorylinks and page_props have them.",
+        ),
         (
             clicks,
             "The clickstream holds no search queries, so the referring article stands in for the query.",

@@ -195,13 +195,19 @@ impl Parsed {
             [b'[', b'[', ..] => return Some(2 + self.link(&rest[2..], site)),
             [b']', b']', ..] => self.close(Markup::Link),
             [b'{', b'{', ..] => {
-                self.is_hidden |=
-                    ["hidden category", "hiddencat"].iter().any(|name| starts_with(&rest[2..], name));
+                self.is_hidden |= ["hidden category", "hiddencat"]
+                    .iter()
+                    .any(|name| starts_with(rest[2..].trim_ascii_start(), name));
                 self.open(Markup::Template, true);
             }
             [b'}', b'}', ..] => self.close(Markup::Template),
             [b'{', b'|', ..] => self.open(Markup::Table, true),
-            [b'|', b'}', ..] if starts_line && !rest.starts_with("|}}") => self.close(Markup::Table),
+            [b'|', b'}', ..]
+                if self.open.last().is_some_and(|open| open.0 == Markup::Table || starts_line)
+                    && !rest.starts_with("|}}") =>
+            {
+                self.close(Markup::Table)
+            }
             [b'<', ..] => return self.tag(&rest[1..]).map(|used| used + 1),
             [b'[', ..] if starts_with(rest, "[http") || rest.starts_with("[//") => {
                 return until(rest, |byte| matches!(byte, b' ' | b']' | b'\n')).map(str::len);
@@ -264,7 +270,7 @@ mod tests {
     #[test]
     fn markup_goes_and_its_links_stay() {
         let source = "{{Box|a={{b|[[in_box]]}}\n|}}\n== Head ==\n'''Bold''' [[caf%C3%A9#Menu|a café]]s&nbsp;&amp; [[Tea]]<ref name=x>[[Source]]</ref><ref name=x />.\n\
-            {| class=wide\n| cell\n|}\n* [[File:A.png|thumb|Of [[Rome]]]][http://example.org/a_b site] 1 < 2[[de:Tee]] __NOTOC__";
+            {| class=wide\n| cell\n |}\n* [[File:A.png|thumb|Of [[Rome]]]][http://example.org/a_b site] 1 < 2[[de:Tee]] __NOTOC__";
         assert_eq!(
             read(source),
             ["Head Bold a cafés\u{a0}& Tea . site 1 < 2", "|In box|Café|Tea|Source|Rome", ""]

@@ -3,19 +3,15 @@
 use super::pages::{Pages, Space, State};
 use super::tables::{Part, Tables};
 use super::titles::normalise;
+use super::waiting::Waiting;
 use super::wikitext::{Parsed, Site};
 use super::{Dump, Skip};
 use crate::blocks::{Block, Ending, count_lines};
-use crate::error::{Error, Fault, Result};
-use labelprune_core::Watch;
-use labelprune_core::parallel::pipeline;
+use crate::error::{Fault, Result};
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{Read, Seek, Write};
-use std::path::Path;
 
 type Failure = Box<dyn std::error::Error>;
 
@@ -108,81 +104,6 @@ pub fn for_each_page(
     Ok(ends)
 }
 
-/// A temporary file with a line for each page: its id, then `|` and each link, then a tab and each category.
-pub struct Waiting<'a> {
-    folder: &'a Path,
-    file: File,
-    /// The length of each block written.
-    lengths: Vec<usize>,
-    takes_categories: bool,
-}
-
-fn failed(folder: &Path) -> impl Fn(std::io::Error) -> Error {
-    |cause| Error::System {
-        action: "write",
-        file: format!("a temporary file in {}", folder.display()),
-        cause,
-    }
-}
-
-impl<'a> Waiting<'a> {
-    /// It lies beside the results, since the usual temporary folder is often held in memory.
-    pub fn new(folder: &'a Path, takes_categories: bool) -> Result<Self> {
-        Ok(Self {
-            folder,
-            file: tempfile::tempfile_in(folder).map_err(failed(folder))?,
-            lengths: Vec::new(),
-            takes_categories,
-        })
-    }
-
-    /// Writes out all that waited.
-    pub fn resolve(mut self, pages: &Pages, tables: &mut Tables, watch: &dyn Watch) -> Result<()> {
-        watch.begin("following redirects", self.lengths.len() as u64);
-        self.file.rewind().map_err(failed(self.folder))?;
-        let (url_prefix, takes_categories) = (tables.url_prefix, self.takes_categories);
-        let read = |length: usize| {
-            let mut lines = String::with_capacity(length);
-            (&self.file)
-                .take(length as u64)
-                .read_to_string(&mut lines)
-                .map(|_| lines)
-                .map_err(failed(self.folder))
-        };
-        let resolve = |lines: String| {
-            watch.advance(1)?;
-            let (mut part, mut targets) = (Part::new(url_prefix), Vec::new());
-            for line in lines.lines() {
-                let mut categories = line.split('\t');
-                let mut links = categories.next().unwrap_or("").split('|');
-                let Some(&page) = links.next().and_then(|id| pages.by_id.get(&id.parse().ok()?)) else {
-                    continue;
-                };
-                let mut categories: Vec<_> = categories
-                    .filter(|_| takes_categories)
-                    .map(|title| pages.resolve(Space::Category, title))
-                    .collect();
-                categories.sort_unstable();
-                categories.dedup_by(|a, b| a.is_ok() && a == b);
-                categories.into_iter().for_each(|category| part.membership(pages, Some(page), category));
-                for title in links {
-                    match pages.find(Space::Article, title).map(|target| pages.follow(target)).transpose() {
-                        Ok(Some(target)) if pages.state(target) == State::Content => targets.push(target.1),
-                        outcome => part.skip(outcome.err().unwrap_or(Skip::MissingArticle)),
-                    }
-                }
-                targets.sort_unstable();
-                targets.dedup();
-                targets.drain(..).for_each(|target| {
-                    part.edge(pages.title(page), pages.title((Space::Article, target)), 1)
-                });
-            }
-            Ok(part)
-        };
-        pipeline(self.lengths.iter().copied().map(read), resolve, |part| tables.write(part))
-    }
-}
-
 /// An article or a category, to be entered among the pages.
 struct Seen {
     id: u64,
@@ -218,7 +139,7 @@ pub(super) fn read(
                 state =
                     if parsed.is_hidden && space == Space::Category { State::Hidden } else { State::Content };
                 let links = if space == Space::Article { parsed.links.as_str() } else { "" };
-                lines.extend([itoa::Buffer::new().format(id), links, &parsed.categories, "\n"]);
+                Waiting::describe(id, links, &parsed.categories, &mut lines);
                 if space == Space::Article {
                     part.text(&title, &parsed.text);
                 }
@@ -247,8 +168,7 @@ pub(super) fn read(
             }
         }
         ended = ends.unwrap_or(ended);
-        waiting.lengths.push(lines.len());
-        waiting.file.write_all(lines.as_bytes()).map_err(failed(waiting.folder))?;
+        waiting.add(&lines)?;
         tables.write(part)
     })?;
     if ended { Ok(()) } else { Err(place.problem("it is cut off before </mediawiki>; fetch it again")) }

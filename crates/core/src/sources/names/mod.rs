@@ -20,7 +20,7 @@ pub use index::NameIndex;
 const COMMON: usize = 400;
 
 impl Source for NameIndex {
-    const NEEDS: &str = "--texts";
+    const INPUTS: &[&str] = &["--texts"];
     const READS_VECTORS: bool = true;
     const MEASURES: &[Measure] = &[
         Measure::linear("coverage"),

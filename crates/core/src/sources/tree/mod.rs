@@ -38,7 +38,7 @@ pub struct Forest {
 }
 
 impl Source for Forest {
-    const NEEDS: &str = "--texts, --graph or --features";
+    const INPUTS: &[&str] = &["--texts", "--graph", "--features"];
     const READS_VECTORS: bool = true;
 
     const MEASURES: &[Measure] = &[
