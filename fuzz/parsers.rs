@@ -14,4 +14,6 @@ static PARSER: LazyLock<fn(&[u8]) -> bool> = LazyLock::new(|| match std::env::va
     _ => panic!("set PARSER to sql, wikitext, npy, repository or model"),
 });
 
-libfuzzer_sys::fuzz_target!(|edits: &[u8]| _ = PARSER(edits));
+libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
+    PARSER(edits);
+});

@@ -3,8 +3,9 @@
 //! The log-odds are the sum of three terms: those of the sources' mean strength, a [`network`]'s
 //! correction, and an offset for the label, which catches labels such as "1452 births" that look
 //! good and are not. One network is fitted on each half of the held-out items. Each is judged on the
-//! other half, and the model uses the mean of both.
+//! other half, and the model uses the mean of both. Last, a [`blend`] weighs the terms.
 
+mod blend;
 mod network;
 mod training;
 
@@ -13,6 +14,7 @@ use crate::sources::Slate;
 use crate::sparse::{Entry, Matrix, rank};
 use crate::store::Array;
 use crate::{Result, Watch};
+use blend::Blend;
 use network::{Activations, Network, forward};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -93,6 +95,7 @@ pub struct Scratch {
 pub struct Calibration {
     networks: [Network; 2],
     offsets: Array<f32>,
+    blend: Blend,
 }
 
 /// Each label's offset, by a few steps of Newton's method on its own candidates.
@@ -153,16 +156,21 @@ impl Calibration {
         let ((first_offsets, of_second, first), (second_offsets, mut crossed, second)) = (first?, second?);
         crossed.extend(of_second);
 
-        let probabilities = Matrix::from_fn((items, labels), |item, row| {
+        let terms = |item: usize| {
             let offsets = [&first_offsets, &second_offsets][other_side(items, item)];
-            let probability = |(label, log_odds): (&Entry, &f32)| {
-                Entry::new(label.id, logistic(log_odds + offsets[label.index()]))
-            };
-            row.extend(sheets[item].candidates.iter().zip(&crossed[item]).map(probability));
+            let Sheet { candidates, hits, .. } = &sheets[item];
+            (candidates.iter().zip(&crossed[item]).zip(hits))
+                .map(|((label, &log_odds), &hit)| (label.id, (log_odds, offsets[label.index()], hit)))
+        };
+        let blend = Blend::fit((0..items).flat_map(terms).map(|(_, terms)| terms));
+        let probabilities = Matrix::from_fn((items, labels), |item, row| {
+            row.extend(terms(item).map(|(label, (log_odds, offset, _))| {
+                Entry::new(label, logistic(blend.of(log_odds, offset)))
+            }));
             rank(row, 0);
         });
         Ok((
-            Self { networks: [first, second], offsets: offsets(sheets, &crossed, labels).into() },
+            Self { networks: [first, second], offsets: offsets(sheets, &crossed, labels).into(), blend },
             probabilities,
         ))
     }
@@ -174,14 +182,15 @@ impl Calibration {
 
     /// What the label's own record adds to its log-odds.
     pub fn offset(&self, label: u32) -> f32 {
-        self.offsets.get(label as usize).copied().unwrap_or(0.0)
+        self.offsets
+            .get(label as usize)
+            .map_or(0.0, |&offset| self.blend.of(0.0, offset) - self.blend.of(0.0, 0.0))
     }
 
     /// Sets `labels` to the sheet's candidates with their probabilities, in the sheet's order.
     pub fn apply(&self, sheet: &Sheet, scratch: &mut Scratch, labels: &mut Vec<Entry>) {
         let (Scratch { batch, activations, places }, [first, second]) = (scratch, &self.networks);
-        let scored =
-            |(label, log_odds): (&Entry, f32)| Entry::new(label.id, log_odds + self.offset(label.id));
+        let scored = |(label, log_odds): (&Entry, f32)| Entry::new(label.id, log_odds);
         labels.clear();
         labels.extend(sheet.candidates.iter().zip(sheet.log_odds(first, batch, activations)).map(scored));
 
@@ -196,6 +205,8 @@ impl Calibration {
             .iter()
             .zip(&activations.outputs)
             .for_each(|(&place, output)| labels[place].value += output / 2.0);
-        labels.iter_mut().for_each(|label| label.value = logistic(label.value));
+        labels.iter_mut().for_each(|label| {
+            label.value = logistic(self.blend.of(label.value, 0.0) + self.offset(label.id))
+        });
     }
 }
