@@ -25,8 +25,8 @@ lint: $(TOOLS)
 # This needs `cargo install cargo-fuzz`.
 fuzz:
 	for parser in sql wikitext npy repository model; do \
-	    mkdir -p fuzz/corpus/$$parser && \
-	    PARSER=$$parser cargo fuzz run --sanitizer none parsers fuzz/corpus/$$parser -- \
+	    mkdir -p .ci/fuzz/corpus/$$parser && \
+	    PARSER=$$parser cargo fuzz run --fuzz-dir .ci/fuzz --sanitizer none parsers .ci/fuzz/corpus/$$parser -- \
 	        -max_total_time=600 -timeout=10 || exit; \
 	done
 

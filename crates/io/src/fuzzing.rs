@@ -1,7 +1,7 @@
 //! Feeds damaged input to the parsers that we wrote, none of which may panic.
 //!
 //! Each function takes any bytes as a list of edits to a valid sample, which reaches deeper than
-//! random files do, and returns whether the result was accepted. The tests below and `fuzz/` call them.
+//! random files do, and returns whether the result was accepted. The tests below and `make fuzz` call them.
 
 use crate::blocks::Block;
 use crate::formats::npz;
