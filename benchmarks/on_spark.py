@@ -61,7 +61,9 @@ if __name__ == "__main__":
         "spark.sql.shuffle.partitions": "8",
     }
     session = SparkSession.builder.master("local-cluster[2,1,3072]").config(map={**settings}).getOrCreate()
-    # The executors and their Python workers start before anyone is timed.
-    session.range(100).mapInArrow(lambda batches: batches, "id long").count()
+    # Both run once on a few rows, so that neither is timed on starting workers or on a cold JVM.
+    labels, edges = (session.read.parquet(f"{sys.argv[1]}/{name}.parquet").limit(3000) for name in ("labels", "edges"))
+    for scores in (cluster.propagate(labels, edges), in_sql(labels, edges, 1)):
+        scores.write.mode("overwrite").parquet(f"{sys.argv[1]}/warm")
     jobs = {"one round": 1, "two rounds": 2}
     print(json.dumps({job: measure(session, Path(sys.argv[1]), n, int(sys.argv[2])) for job, n in jobs.items()}))
