@@ -22,6 +22,14 @@ impl Error {
         io::Error::Call(message.into()).into()
     }
 
+    /// Its text, with each argument as `word` gives it.
+    pub fn worded(&self, word: impl Fn(&core::Argument) -> String) -> String {
+        match self {
+            Self::Core(error) | Self::Io(io::Error::Core(error)) => error.worded(word),
+            Self::Io(error) => error.to_string(),
+        }
+    }
+
     /// Whether the call was wrong, rather than the data or the system.
     pub fn is_wrong_call(&self) -> bool {
         matches!(

@@ -186,5 +186,5 @@ class Tagger(BaseEstimator):
         given = {name: settings[name] for name in ("rule", "candidates", "seed")} | (settings["cut"] or {})
         tagger = cls(**given, sources=settings["sources"] or None, trees=settings["of_sources"]["trees"])
         has_numbers = all(label.isdecimal() and len(label) < 19 and label == str(int(label)) for label in labels)
-        columns = int(labels[-1]) + 1 if has_numbers and model._native.inputs() == ["--features"] else None
+        columns = int(labels[-1]) + 1 if has_numbers and model._native.inputs() == ["features"] else None
         return tagger._adopt(model, columns=columns, label_type=pa.int64() if has_numbers else pa.string())

@@ -178,7 +178,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(()) => 0,
         Err(error) if error.is_closed_pipe() => 0,
         Err(error) => {
-            tell(format_args!("error: {error}\n"));
+            tell(format_args!("error: {}\n", error.worded(|argument| format!("--{}", argument.name()))));
             if error.is_wrong_call() { 2 } else { 1 }
         }
     }

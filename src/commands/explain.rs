@@ -54,7 +54,7 @@ impl Explain {
         let items = self.inputs.load(Loader::new(reader))?;
         let encoding = model.bind(&items)?;
 
-        let absent = |message| Error::from(labelprune_core::Error::Data(message));
+        let absent = |message: String| Error::from(labelprune_core::Error::Data(message.into()));
         let item = clean_name(&self.item).map_err(Error::call)?;
         let row = items
             .names

@@ -44,8 +44,17 @@ impl Inputs {
 
     /// Checks that some input is given for `model` to label.
     pub(crate) fn require(&self, model: &Model) -> Result<()> {
-        let missing =
-            || Error::call(format!("there is nothing to label: give {}", model.inputs().join(" or ")));
+        let missing = || {
+            Error::call(format!(
+                "there is nothing to label: give {}",
+                model
+                    .inputs()
+                    .iter()
+                    .map(|input| format!("--{}", input.name()))
+                    .collect::<Vec<_>>()
+                    .join(" or ")
+            ))
+        };
         self.places().next().map(drop).ok_or_else(missing)
     }
 

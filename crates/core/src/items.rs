@@ -1,5 +1,6 @@
 //! The items to label, with their inputs, and the labels that are known.
 
+use crate::Input;
 use crate::sparse::{Entry, Matrix, to_set};
 use crate::store::{Labels, Names, Strings};
 
@@ -53,14 +54,19 @@ pub struct Items {
 }
 
 impl Items {
-    /// The flags of the inputs that there are.
-    pub fn flags(&self) -> impl Iterator<Item = &'static str> {
-        let given =
-            [self.graph.is_some(), self.texts.is_some(), self.features.is_some(), !self.scores.is_empty()];
-        ["--graph", "--texts", "--features", "--scores"]
-            .into_iter()
-            .zip(given)
-            .filter_map(|(flag, given)| given.then_some(flag))
+    /// Whether this input is given, for any item.
+    pub fn has(&self, input: Input) -> bool {
+        match input {
+            Input::Graph => self.graph.is_some(),
+            Input::Texts => self.texts.is_some(),
+            Input::Features => self.features.is_some(),
+            Input::Scores => !self.scores.is_empty(),
+        }
+    }
+
+    /// The inputs that are given.
+    pub fn inputs(&self) -> impl Iterator<Item = Input> {
+        Input::ALL.into_iter().filter(|&input| self.has(input))
     }
 
     /// Whether there is a graph, text or features.

@@ -5,7 +5,9 @@
 
 mod error;
 pub mod features;
+mod input;
 pub mod items;
+mod message;
 pub mod metrics;
 pub mod model;
 pub mod parallel;
@@ -18,6 +20,8 @@ pub mod theory;
 mod watch;
 
 pub use error::{Error, Result};
+pub use input::Input;
+pub use message::{Argument, Message};
 pub use watch::{Unwatched, Watch};
 
 /// Settings that make a property test quick and the same on every run.

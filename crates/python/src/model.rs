@@ -43,8 +43,8 @@ impl Model {
         self.0.labels().iter().collect()
     }
 
-    fn inputs(&self) -> Vec<String> {
-        self.0.inputs().to_vec()
+    fn inputs(&self) -> Vec<&str> {
+        self.0.inputs().iter().map(|input| input.name()).collect()
     }
 
     fn summary(&self) -> String {

@@ -2,6 +2,7 @@
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use labelprune_core::{Argument, Input};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -32,11 +33,12 @@ impl Problem {
 }
 
 impl From<labelprune_core::Error> for Problem {
-    /// The core names flags, which here are fields.
     fn from(error: labelprune_core::Error) -> Self {
-        Self::bad(
-            error.to_string().replace("--graph", "queries").replace("--texts", "text").replace("--", ""),
-        )
+        Self::bad(error.worded(|argument| match argument {
+            Argument::Input(Input::Graph) => "queries".into(),
+            Argument::Input(Input::Texts) => "text".into(),
+            other => other.name().into(),
+        }))
     }
 }
 

@@ -22,7 +22,7 @@ struct Api;
 #[utoipa::path(get, path = "/health", responses((status = 200, body = Object)))]
 async fn health(State(service): State<&'static Service>) -> Json<Value> {
     let (summary, inputs) =
-        (service.model.summary(), service.model.inputs().iter().map(|flag| flag.trim_start_matches('-')));
+        (service.model.summary(), service.model.inputs().iter().map(|input| input.name()));
     Json(json!({
         "status": "ok", "project": service.project, "rule": summary.rule, "cut": service.cut, "gamma": summary.gamma,
         "labels": summary.labels, "examples": summary.examples, "inputs": inputs.collect::<Vec<_>>(),

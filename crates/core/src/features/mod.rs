@@ -9,7 +9,7 @@ use crate::items::{Examples, Items};
 use crate::sparse::{Entry, Matrix};
 use crate::store::{Labels, NameTable, Names};
 use crate::text::{Term, Words};
-use crate::{Error, Result, Watch};
+use crate::{Error, Input, Message, Result, Watch, message};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +30,8 @@ pub struct Encoder {
     pub vectoriser: Option<Vectoriser>,
     /// The number of files of outside scores.
     pub score_files: usize,
-    /// The flags of the inputs that were learned from.
-    pub inputs: Vec<String>,
+    /// The inputs that were learned from.
+    pub inputs: Vec<Input>,
 }
 
 /// One item as the sources see it.
@@ -78,7 +78,7 @@ impl Encoder {
             queries: items.graph.as_ref().map(|graph| graph.queries.clone()).unwrap_or_default(),
             vectoriser: vectors.then(|| Vectoriser::fit(items, examples.len(), watch)).transpose()?,
             score_files: items.scores.len(),
-            inputs: items.flags().map(String::from).collect(),
+            inputs: items.inputs().collect(),
         })
     }
 
@@ -89,17 +89,20 @@ impl Encoder {
 
     /// Checks that `items` have inputs like those in training.
     pub fn check(&self, items: &Items) -> Result<()> {
-        if !items.flags().any(|flag| self.inputs.iter().any(|own| own == flag)) && !items.is_empty() {
-            return Err(Error::Settings(format!(
-                "the model was trained on {}; give one of those",
-                self.inputs.join(" and ")
-            )));
+        if !self.inputs.iter().any(|&input| items.has(input)) && !items.is_empty() {
+            return Err(Error::Settings(message![
+                "the model was trained on ",
+                Message::inputs(&self.inputs, "and"),
+                "; give one of those"
+            ]));
         }
         if ![0, self.score_files].contains(&items.scores.len()) {
             let files = self.score_files;
-            return Err(Error::Settings(format!(
-                "the model was trained on {files} files of --scores; give as many, in the same order, or none"
-            )));
+            return Err(Error::Settings(message![
+                format!("the model was trained on {files} files of "),
+                Input::Scores,
+                "; give as many, in the same order, or none"
+            ]));
         }
         Ok(())
     }
@@ -134,7 +137,7 @@ impl Encoder {
         };
         let label_ids =
             items.scores.iter().map(|scores| scores.labels.iter().map(&mut id).collect()).collect();
-        let lacks_an_input = !self.inputs.iter().all(|input| items.flags().any(|flag| flag == input));
+        let lacks_an_input = !self.inputs.iter().all(|&input| items.has(input));
         Encoding { items, lacks_an_input, encoder: self, query_ids, label_ids, new_labels }
     }
 }

@@ -161,10 +161,9 @@ impl Vectoriser {
             features,
         };
         if vectoriser.width() > i32::MAX as usize {
-            return Err(Error::Data(format!(
-                "there are more than the limit of {} words, queries and features",
-                i32::MAX
-            )));
+            return Err(Error::Data(
+                format!("there are more than the limit of {} words, queries and features", i32::MAX).into(),
+            ));
         }
         Ok(vectoriser)
     }

@@ -33,7 +33,7 @@ impl Model {
         }
         let mut encoder =
             Encoder::fit(items, examples, kinds.iter().any(|kind| kind.reads_vectors()), watch)?;
-        encoder.inputs.retain(|input| kinds.iter().any(|kind| kind.inputs().contains(&input.as_str())));
+        encoder.inputs.retain(|input| kinds.iter().any(|kind| kind.inputs().contains(input)));
         let (vectors, rows) =
             (encoder.vectors(items, examples.len(), watch)?, truth.all_rows().collect::<Vec<_>>());
         let all = Training {

@@ -1,7 +1,8 @@
 //! Deals the examples into folds, so that each gets candidates from sources that never saw it.
 
+use crate::Argument::Setting;
 use crate::rules::shuffled;
-use crate::{Error, Result};
+use crate::{Error, Result, message};
 
 const FOLDS: usize = 5;
 
@@ -22,9 +23,11 @@ pub fn deal(
 ) -> Result<impl Iterator<Item = Fold>> {
     if eligible.len() < 2 {
         let which = if eligible.len() < examples { " with outside scores" } else { "" };
-        return Err(Error::Data(format!(
-            "one example{which} is too few to hold any out; give more, or use --rule none"
-        )));
+        return Err(Error::Data(message![
+            format!("one example{which} is too few to hold any out; give more, or set "),
+            Setting("rule"),
+            " to none"
+        ]));
     }
     let order: Vec<u32> =
         shuffled(eligible.len(), seed).into_iter().map(|place| eligible[place as usize]).collect();

@@ -19,7 +19,6 @@ pub use verdicts::Verdicts;
 
 pub use crate::sources::substitution::Implication;
 
-use crate::Result;
 use crate::features::Encoder;
 use crate::metrics::Counts;
 use crate::rules::RuleKind;
@@ -27,6 +26,7 @@ use crate::rules::calibrate::Calibration;
 use crate::sources::Fitted;
 use crate::store::file::{self, checked_on_load};
 use crate::store::{Array, Labels};
+use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -108,8 +108,8 @@ impl Model {
         self.curves.as_ref()
     }
 
-    /// The flags of the inputs that it was trained on.
-    pub fn inputs(&self) -> &[String] {
+    /// The inputs that it was trained on.
+    pub fn inputs(&self) -> &[Input] {
         &self.encoder.inputs
     }
 

@@ -2,6 +2,7 @@
 
 use super::Model;
 use super::evidence::Gatherer;
+use crate::Argument::Setting;
 use crate::features::{Encoding, Item};
 use crate::items::Items;
 use crate::parallel::{Pool, in_ranges};
@@ -9,7 +10,7 @@ use crate::rules::calibrate::Scratch;
 use crate::rules::cut::{Cut, gamma_for_precision};
 use crate::rules::prune::prunes;
 use crate::sparse::{Entry, Rows, rank};
-use crate::{Error, Result, Watch};
+use crate::{Error, Result, Watch, message};
 use serde::Serialize;
 
 /// Which of an item's candidates to emit.
@@ -157,7 +158,7 @@ impl Model {
                     (Some(if drop.is_empty() { measured } else { measured.max(wanted) }), Some(wanted));
             }
             (Cut::Precision(_), None) => {
-                return Err(Error::Settings("--precision needs the rule `calibrate`".into()));
+                return Err(Error::Settings(message![Setting("precision"), " needs the rule `calibrate`"]));
             }
         }
         Ok(selection)

@@ -1,10 +1,11 @@
 //! What can be chosen about a fit.
 
+use crate::Argument::Setting;
 use crate::items::Items;
 use crate::rules::RuleKind;
 use crate::rules::cut::{Cut, check_gamma};
 use crate::sources::{SourceKind, SourceSettings};
-use crate::{Error, Result};
+use crate::{Error, Input, Message, Result, message};
 use serde::{Deserialize, Serialize};
 
 /// The settings of a fit.
@@ -26,8 +27,9 @@ pub struct Settings {
 }
 
 fn lacks_input(source: SourceKind) -> Error {
-    let needs = if source.follows() { "another source".into() } else { source.inputs().join(" or ") };
-    Error::Settings(format!("the source `{}` needs {needs}", source.name()))
+    let needs =
+        if source.follows() { "another source".into() } else { Message::inputs(source.inputs(), "or") };
+    Error::Settings(message![format!("the source `{}` needs ", source.name()), needs])
 }
 
 impl Settings {
@@ -37,13 +39,17 @@ impl Settings {
     /// Checks all that can be checked without the data.
     pub fn check(&self) -> Result<()> {
         if self.of_sources.propagation.rounds == 0 || self.of_sources.trees == 0 {
-            return Err(Error::Settings("--rounds and --trees must be at least 1".into()));
+            return Err(Error::Settings(message![
+                Setting("rounds"),
+                " and ",
+                Setting("trees"),
+                " must be at least 1"
+            ]));
         }
         if self.sources.len() > 1 && self.rule != RuleKind::Calibrate {
-            return Err(Error::Settings(format!(
-                "the rule `{}` takes one source; name only one",
-                self.rule.name()
-            )));
+            return Err(Error::Settings(
+                format!("the rule `{}` takes one source; name only one", self.rule.name()).into(),
+            ));
         }
         if let Some(source) =
             self.sources.first().filter(|_| self.sources.iter().all(|source| source.follows()))
@@ -55,14 +61,21 @@ impl Settings {
 
     pub(super) fn check_cut(&self, cut: Cut) -> Result<()> {
         match (cut, self.rule) {
-            (Cut::Top(0), _) => Err(Error::Settings("--top must be at least 1".into())),
+            (Cut::Top(0), _) => Err(Error::Settings(message![Setting("top"), " must be at least 1"])),
             (Cut::Top(_), _) => Ok(()),
-            (_, RuleKind::None) => Err(Error::Settings("the rule `none` takes only --top as its cut".into())),
+            (_, RuleKind::None) => {
+                Err(Error::Settings(message!["the rule `none` takes only ", Setting("top"), " as its cut"]))
+            }
             (Cut::Gamma(gamma), _) => check_gamma(gamma).map(drop),
-            (_, RuleKind::Prune) => Err(Error::Settings("--precision needs the rule `calibrate`".into())),
-            (Cut::Precision(wanted), _) => check_gamma(wanted)
-                .map(drop)
-                .map_err(|_| Error::Settings(format!("--precision must lie between 0 and 1, not {wanted}"))),
+            (_, RuleKind::Prune) => {
+                Err(Error::Settings(message![Setting("precision"), " needs the rule `calibrate`"]))
+            }
+            (Cut::Precision(wanted), _) => check_gamma(wanted).map(drop).map_err(|_| {
+                Error::Settings(message![
+                    Setting("precision"),
+                    format!(" must lie between 0 and 1, not {wanted}")
+                ])
+            }),
         }
     }
 
@@ -88,15 +101,16 @@ impl Settings {
             .take(if self.rule == RuleKind::Calibrate { usize::MAX } else { 1 })
             .collect();
         if sources.is_empty() {
-            return Err(Error::Settings(
-                "there is nothing to learn from: give --graph, --texts, --features or --scores".into(),
-            ));
+            return Err(Error::Settings(message![
+                "there is nothing to learn from: give ",
+                Message::inputs(&Input::ALL, "or")
+            ]));
         }
         if self.rule != RuleKind::Calibrate && sources[0].copies(items) > 1 {
-            return Err(Error::Settings(format!(
-                "the rule `{}` takes one file of --scores",
-                self.rule.name()
-            )));
+            return Err(Error::Settings(message![
+                format!("the rule `{}` takes one file of ", self.rule.name()),
+                Input::Scores
+            ]));
         }
         Ok(sources)
     }

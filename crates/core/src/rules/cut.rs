@@ -1,7 +1,8 @@
 //! Where the emitted labels end.
 
+use crate::Argument::Setting;
 use crate::metrics::Curve;
-use crate::{Error, Result};
+use crate::{Error, Result, message};
 use serde::{Deserialize, Serialize};
 
 /// A way to choose how many labels an item gets.
@@ -24,7 +25,14 @@ impl Cut {
             .flatten();
         match (given.next(), given.next()) {
             (cut, None) => Ok(cut),
-            _ => Err(Error::Settings("give only one of gamma, precision and top".into())),
+            _ => Err(Error::Settings(message![
+                "give only one of ",
+                Setting("gamma"),
+                ", ",
+                Setting("precision"),
+                " and ",
+                Setting("top")
+            ])),
         }
     }
 }
@@ -32,9 +40,9 @@ impl Cut {
 /// Checks that gamma lies strictly between 0 and 1.
 pub fn check_gamma(gamma: f64) -> Result<f64> {
     let valid = gamma > 0.0 && gamma < 1.0;
-    valid
-        .then_some(gamma)
-        .ok_or_else(|| Error::Settings(format!("gamma must lie between 0 and 1, not {gamma}")))
+    valid.then_some(gamma).ok_or_else(|| {
+        Error::Settings(message![Setting("gamma"), format!(" must lie between 0 and 1, not {gamma}")])
+    })
 }
 
 /// The gammas that are tried, in rising order: the hundredths, and `also`.
@@ -61,8 +69,8 @@ pub fn gamma_for_precision(curve: &Curve, wanted: f64) -> Result<usize> {
         let judged = points.iter().filter(|(_, tally)| tally.emitted() >= 50.0);
         let best = best.or(judged.map(|(_, tally)| tally.least_precision()).max_by(f64::total_cmp));
         Error::Data(match best {
-            Some(best) => format!("a precision of {wanted} cannot be promised; the best that can be had is about {:.2}", (best * 100.0).floor() / 100.0),
-            None => format!("a precision of {wanted} cannot be promised from so few held-out labels; give more examples, or use --gamma"),
+            Some(best) => format!("a precision of {wanted} cannot be promised; the best that can be had is about {:.2}", (best * 100.0).floor() / 100.0).into(),
+            None => message![format!("a precision of {wanted} cannot be promised from so few held-out labels; give more examples, or use "), Setting("gamma")],
         })
     })
 }

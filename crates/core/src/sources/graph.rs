@@ -15,7 +15,7 @@ use crate::items::Items;
 use crate::parallel::{Pool, in_ranges};
 use crate::sparse::{Accumulator, Entry, Matrix, MatrixBuilder, Mean, rank};
 use crate::store::Array;
-use crate::{Error, Result};
+use crate::{Error, Input, Result};
 use serde::{Deserialize, Serialize};
 
 /// How labels travel.
@@ -141,7 +141,7 @@ fn passed_on(edges: &Matrix, profiles: &Matrix, training: &Training) -> Result<M
 }
 
 impl Source for Profiles {
-    const INPUTS: &[&str] = &["--graph"];
+    const INPUTS: &[Input] = &[Input::Graph];
 
     const MEASURES: &[Measure] = &[
         Measure::log("score", 0.002),

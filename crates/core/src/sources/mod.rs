@@ -16,7 +16,7 @@ pub use slate::{Measure, Slate};
 use crate::features::{Encoder, Item};
 use crate::items::{Items, LabelNames};
 use crate::sparse::{Entry, Matrix};
-use crate::{Result, Watch};
+use crate::{Input, Result, Watch};
 use serde::{Deserialize, Serialize};
 
 /// The settings of all sources.
@@ -64,8 +64,8 @@ pub struct Training<'a> {
 
 /// A way to propose labels.
 pub trait Source: Sized {
-    /// The flags of the inputs that it reads, of which it needs one.
-    const INPUTS: &[&str];
+    /// The inputs that it reads, of which it needs one.
+    const INPUTS: &[Input];
     /// Whether it reads the items' vectors, which are not made otherwise.
     const READS_VECTORS: bool = false;
     /// Whether it starts from the other sources' candidates; see [`Scorer::hear`].
@@ -153,7 +153,7 @@ macro_rules! sources {
             }
 
             /// See [`Source::INPUTS`].
-            pub fn inputs(self) -> &'static [&'static str] {
+            pub fn inputs(self) -> &'static [Input] {
                 match self { $(Self::$variant => <$source>::INPUTS,)* }
             }
 

@@ -7,11 +7,11 @@
 //! Memory: 8 bytes for each indexed feature of each example, and the examples' names and labels.
 
 use super::{Measure, Reason, Scorer, Slate, Source, Training};
-use crate::Result;
 use crate::features::Item;
 use crate::items::Items;
 use crate::sparse::{Accumulator, Entry, Matrix, keep_largest, rank};
 use crate::store::Strings;
+use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
 const NEIGHBOURS: usize = 40;
@@ -37,7 +37,7 @@ pub struct Neighbours {
 }
 
 impl Source for Neighbours {
-    const INPUTS: &[&str] = &["--texts", "--graph", "--features"];
+    const INPUTS: &[Input] = &[Input::Texts, Input::Graph, Input::Features];
     const READS_VECTORS: bool = true;
     const MEASURES: &[Measure] = &[
         Measure::log("vote", 1e-4),

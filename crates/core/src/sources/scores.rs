@@ -3,10 +3,10 @@
 //! Scores may be on any scale, so the rule sees their rank among the examples' scores.
 
 use super::{Measure, Scorer, Slate, Source, Training};
-use crate::Result;
 use crate::features::Item;
 use crate::items::Items;
 use crate::sparse::Entry;
+use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
 /// One file's place among the outside scores, and their spread.
@@ -36,7 +36,7 @@ impl Outside {
 }
 
 impl Source for Outside {
-    const INPUTS: &[&str] = &["--scores"];
+    const INPUTS: &[Input] = &[Input::Scores];
     const MEASURES: &[Measure] = &[
         Measure::linear("quantile"),
         Measure::log("odds", 0.01),

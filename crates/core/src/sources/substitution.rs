@@ -6,11 +6,11 @@
 //! Memory: 8 bytes for each of a label's most frequent companions.
 
 use super::{Measure, Reason, Scorer, Slate, Source, Training};
-use crate::Result;
 use crate::features::Item;
 use crate::items::Items;
 use crate::sparse::{Accumulator, Entry, Matrix, keep_best, rank};
 use crate::store::{Array, Labels};
+use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
 /// Companions kept for each label.
@@ -75,7 +75,7 @@ impl Substitution {
 }
 
 impl Source for Substitution {
-    const INPUTS: &[&str] = &[];
+    const INPUTS: &[Input] = &[];
     const FOLLOWS: bool = true;
     const MEASURES: &[Measure] = &[
         Measure::log("mean rate", 0.003),

@@ -86,10 +86,9 @@ pub fn run(
 ) -> Result<Vec<Labelling>> {
     let order = shuffled(truth.height(), seed);
     if order.len() < 5 {
-        return Err(Error::Data(format!(
-            "{} examples are too few to split 50/30/20; give at least 5",
-            order.len()
-        )));
+        return Err(Error::Data(
+            format!("{} examples are too few to split 50/30/20; give at least 5", order.len()).into(),
+        ));
     }
     let (seeds, rest) = order.split_at(order.len() / 2);
     let (validation, tested) = rest.split_at(rest.len() * 3 / 5);

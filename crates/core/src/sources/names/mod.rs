@@ -8,11 +8,11 @@ mod grams;
 mod index;
 
 use super::{Measure, Reason, Scorer, Slate, Source, Training};
-use crate::Result;
 use crate::features::Item;
 use crate::items::Items;
 use crate::sparse::{Accumulator, Entry, rank, sum_repeats};
 use crate::text::{stem_term, word_term};
+use crate::{Input, Result};
 use grams::Grams;
 pub use index::NameIndex;
 
@@ -20,7 +20,7 @@ pub use index::NameIndex;
 const COMMON: usize = 400;
 
 impl Source for NameIndex {
-    const INPUTS: &[&str] = &["--texts"];
+    const INPUTS: &[Input] = &[Input::Texts];
     const READS_VECTORS: bool = true;
     const MEASURES: &[Measure] = &[
         Measure::linear("coverage"),

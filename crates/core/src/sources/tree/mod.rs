@@ -18,9 +18,9 @@ mod search;
 mod solver;
 
 use super::{Measure, Scorer, Source, Training};
-use crate::Result;
 use crate::items::Items;
 use crate::sparse::Matrix;
+use crate::{Input, Result};
 use classes::Classes;
 use search::Tree;
 use serde::{Deserialize, Serialize};
@@ -38,7 +38,7 @@ pub struct Forest {
 }
 
 impl Source for Forest {
-    const INPUTS: &[&str] = &["--texts", "--graph", "--features"];
+    const INPUTS: &[Input] = &[Input::Texts, Input::Graph, Input::Features];
     const READS_VECTORS: bool = true;
 
     const MEASURES: &[Measure] = &[
