@@ -4,6 +4,15 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Mutex;
 
+/// Jobs in a wave for each thread: enough that one slow job leaves few threads idle.
+const JOBS_PER_THREAD: usize = 4;
+/// Ranges for each thread, so that uneven work evens out.
+const RANGES_PER_THREAD: usize = 32;
+/// A shorter range would cost more to hand over than to work on.
+const SHORTEST_RANGE: usize = 8;
+/// Bounds the results that a wave holds in memory.
+const LONGEST_RANGE: usize = 2048;
+
 /// Runs `work` on the jobs in parallel and hands the results to `sink` in the jobs' order.
 ///
 /// Jobs move in waves: one is fetched while the one before is worked on and the one before that is
@@ -13,23 +22,19 @@ pub fn pipeline<J: Send, T: Send, E: Send>(
     work: impl Fn(J) -> Result<T, E> + Sync,
     mut sink: impl FnMut(T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let wave = 4 * rayon::current_num_threads();
+    let wave = JOBS_PER_THREAD * rayon::current_num_threads();
     let mut fetch = move || jobs.by_ref().take(wave).collect::<Vec<_>>();
     let mut waiting = fetch();
     let mut done: Vec<Result<T, E>> = Vec::new();
     while !(waiting.is_empty() && done.is_empty()) {
         let more = waiting.len() == wave && waiting.iter().all(Result::is_ok);
-        let (sunk, (next, worked)) = rayon::join(
-            || done.into_iter().try_for_each(|result| sink(result?)),
-            || {
-                rayon::join(
-                    || if more { fetch() } else { Vec::new() },
-                    || waiting.into_par_iter().with_max_len(1).map(|job| work(job?)).collect(),
-                )
-            },
-        );
+        let sink_done = || done.into_iter().try_for_each(|result| sink(result?));
+        let fetch_next = || if more { fetch() } else { Vec::new() };
+        let work_on_waiting = || waiting.into_par_iter().with_max_len(1).map(|job| work(job?)).collect();
+        let (sunk, (fetched, worked)) = rayon::join(sink_done, || rayon::join(fetch_next, work_on_waiting));
         sunk?;
-        (waiting, done) = (next, worked);
+        waiting = fetched;
+        done = worked;
     }
     Ok(())
 }
@@ -40,26 +45,30 @@ pub fn in_ranges<T: Send, E: Send>(
     work: impl Fn(Range<usize>) -> Result<T, E> + Sync,
     sink: impl FnMut(T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let step = (len / (32 * rayon::current_num_threads())).clamp(8, 2048);
-    pipeline((0..len).step_by(step).map(|start| Ok(start..len.min(start + step))), work, sink)
+    let step =
+        (len / (RANGES_PER_THREAD * rayon::current_num_threads())).clamp(SHORTEST_RANGE, LONGEST_RANGE);
+    let ranges = (0..len).step_by(step).map(|start| start..len.min(start + step));
+    pipeline(ranges.map(Ok), work, sink)
 }
 
 /// Scratch values that are costly to make, so that each thread makes about one.
-pub struct Pool<T>(Mutex<Vec<T>>);
+pub struct Pool<T> {
+    free: Mutex<Vec<T>>,
+}
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self(Mutex::default())
+        Self { free: Mutex::default() }
     }
 }
 
 impl<T> Pool<T> {
     /// Lends `work` a free value, or a new one from `make`.
     pub fn with<R>(&self, make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
-        let free = self.0.lock().ok().and_then(|mut free| free.pop());
+        let free = self.free.lock().ok().and_then(|mut free| free.pop());
         let mut value = free.unwrap_or_else(make);
         let result = work(&mut value);
-        if let Ok(mut free) = self.0.lock() {
+        if let Ok(mut free) = self.free.lock() {
             free.push(value);
         }
         result

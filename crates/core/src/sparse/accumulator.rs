@@ -5,58 +5,79 @@
 
 use super::{Entry, Matrix, keep_best, rank};
 
-/// No sum comes out as this, unless only it is added, so it can mark untouched cells.
+/// No sum comes out as this, unless only it is added, so it can mark untouched slots.
 const UNTOUCHED: f32 = -0.0;
+/// Marks a slot of the hash table that holds no column.
 const FREE: u32 = u32::MAX;
 /// The widest dense row: its sums fit in a core's own cache.
-const DENSE: usize = 1 << 17;
-const FIRST_CELLS: usize = 1 << 11;
+const WIDEST_DENSE: usize = 1 << 17;
+/// The hash table's size at the start of a row: small enough for the fastest cache.
+const FIRST_SLOTS: usize = 1 << 11;
+/// The table grows before it has fewer slots than this for each entry, so that probing stays rare.
+const LEAST_SLOTS_PER_ENTRY: usize = 4;
+/// Twice the least, so that a table that has grown can take as many entries again.
+const GROWN_SLOTS_PER_ENTRY: usize = 2 * LEAST_SLOTS_PER_ENTRY;
+/// 2³² over the golden ratio: multiplying by it spreads neighbouring ids over the table.
+const FIBONACCI: u32 = 0x9E37_79B1;
+/// Rows per round of prefetching: enough to hide memory latency, few enough to stay in cache.
+const PREFETCHED_ROWS: usize = 32;
+/// The best sums are cut back when they are this many times the limit, so that cuts are rare.
+const BEST_SLACK: usize = 3;
 
-/// A row that remembers which cells it has touched, so that clearing it costs no more than filling
+/// A row that remembers which slots it has touched, so that clearing it costs no more than filling
 /// it did.
 pub struct Accumulator {
     sums: Vec<f32>,
-    /// The column in each cell; empty for a dense row.
+    /// The column in each slot; empty for a dense row.
     columns: Vec<u32>,
-    /// The cells that the hash table uses now, a power of two.
-    cells: usize,
-    /// Has a spare place, since a cell is written there before it is known to be new.
+    /// The slots that the hash table uses now, a power of two.
+    slots: usize,
+    /// The slots in use, up to `len`. It has one to spare, since a slot is written there before it is known to be new.
     touched: Vec<u32>,
     len: usize,
 }
 
+/// The slot that holds column `id`, or else the free one where it belongs.
 #[inline(always)]
 fn probe(columns: &[u32], id: u32) -> usize {
-    let mut cell = ((u64::from(id.wrapping_mul(0x9E37_79B1)) * columns.len() as u64) >> 32) as usize;
+    let hash = id.wrapping_mul(FIBONACCI);
+    let mut slot = ((u64::from(hash) * columns.len() as u64) >> 32) as usize;
     // One test for "this column or free": which of the two it is cannot be predicted.
-    while (columns[cell] ^ id).min(!columns[cell]) != 0 {
-        cell = (cell + 1) & (columns.len() - 1);
+    while (columns[slot] ^ id).min(!columns[slot]) != 0 {
+        slot = (slot + 1) & (columns.len() - 1);
     }
-    cell
+    slot
 }
 
 impl Accumulator {
     /// An empty row of `width` columns.
     pub fn new(width: usize) -> Self {
-        let (cells, columns) = if width <= DENSE { (width, 0) } else { (FIRST_CELLS, FIRST_CELLS) };
+        let dense = width <= WIDEST_DENSE;
+        let slots = if dense { width } else { FIRST_SLOTS };
         Self {
-            sums: vec![UNTOUCHED; cells],
-            columns: vec![FREE; columns],
-            cells,
-            touched: vec![0; cells + 1],
+            sums: vec![UNTOUCHED; slots],
+            columns: if dense { Vec::new() } else { vec![FREE; slots] },
+            slots,
+            touched: vec![0; slots + 1],
             len: 0,
         }
     }
 
+    #[inline]
+    fn is_dense(&self) -> bool {
+        self.columns.is_empty()
+    }
+
+    /// Makes room for `more` entries.
     #[cold]
     fn grow(&mut self, more: usize) {
         let mut entries = Vec::new();
         self.drain_into(&mut entries);
-        self.cells = (8 * (entries.len() + more)).next_power_of_two();
-        if self.cells > self.sums.len() {
-            self.sums.resize(self.cells, UNTOUCHED);
-            self.columns.resize(self.cells, FREE);
-            self.touched.resize(self.cells, 0);
+        self.slots = (GROWN_SLOTS_PER_ENTRY * (entries.len() + more)).next_power_of_two();
+        if self.slots > self.sums.len() {
+            self.sums.resize(self.slots, UNTOUCHED);
+            self.columns.resize(self.slots, FREE);
+            self.touched.resize(self.slots, 0);
         }
         self.add(&entries, 1.0);
     }
@@ -64,25 +85,30 @@ impl Accumulator {
     /// Adds `amount(value)` for each entry of `row`.
     #[inline]
     pub fn add_with(&mut self, row: &[Entry], amount: impl Fn(f32) -> f32) {
-        let dense = self.columns.is_empty();
-        if !dense && 4 * (self.len + row.len()) > self.cells {
+        let dense = self.is_dense();
+        if !dense && LEAST_SLOTS_PER_ENTRY * (self.len + row.len()) > self.slots {
             self.grow(row.len());
         }
-        let (sums, touched, mut len) = (&mut self.sums[..], &mut self.touched[..], self.len);
-        let mut add = |cell: usize, value: f32| {
-            touched[len] = cell as u32;
-            len += usize::from(sums[cell].to_bits() == UNTOUCHED.to_bits());
+        // Locals can stay in registers, where fields would be read again after each write.
+        let sums = &mut self.sums[..];
+        let touched = &mut self.touched[..];
+        let mut len = self.len;
+        let mut add = |slot: usize, value: f32| {
+            touched[len] = slot as u32;
+            len += usize::from(sums[slot].to_bits() == UNTOUCHED.to_bits());
             // Adding 0 turns a product that underflowed to -0 into +0.
-            sums[cell] += amount(value) + 0.0;
+            sums[slot] += amount(value) + 0.0;
         };
         if dense {
-            row.iter().for_each(|entry| add(entry.index(), entry.value));
-        } else {
-            let columns = &mut self.columns[..self.cells];
             for entry in row {
-                let cell = probe(columns, entry.id);
-                columns[cell] = entry.id;
-                add(cell, entry.value);
+                add(entry.index(), entry.value);
+            }
+        } else {
+            let columns = &mut self.columns[..self.slots];
+            for entry in row {
+                let slot = probe(columns, entry.id);
+                columns[slot] = entry.id;
+                add(slot, entry.value);
             }
         }
         self.len = len;
@@ -97,17 +123,19 @@ impl Accumulator {
     /// Adds the rows of `matrix` that `weights` name, each times `factor(weight)`.
     #[inline]
     pub fn add_rows(&mut self, matrix: &Matrix, weights: &[Entry], factor: impl Fn(f32) -> f32) {
-        for weights in weights.chunks(32) {
+        for weights in weights.chunks(PREFETCHED_ROWS) {
             matrix.prefetch_rows(weights);
-            weights.iter().for_each(|weight| self.add(matrix.row(weight.index()), factor(weight.value)));
+            for weight in weights {
+                self.add(matrix.row(weight.index()), factor(weight.value));
+            }
         }
     }
 
     /// The sum at a column, which may lie past the row's width.
     #[inline]
     pub fn get(&self, id: u32) -> f32 {
-        let cell = if self.columns.is_empty() { id as usize } else { probe(&self.columns[..self.cells], id) };
-        self.sums.get(cell).map_or(0.0, |sum| sum + 0.0)
+        let slot = if self.is_dense() { id as usize } else { probe(&self.columns[..self.slots], id) };
+        self.sums.get(slot).map_or(0.0, |sum| sum + 0.0)
     }
 
     /// Sets `best` to the `limit` largest positive sums, best first. Most sums cost one comparison.
@@ -117,7 +145,7 @@ impl Accumulator {
         for entry in self.entries() {
             if entry.value > least {
                 best.push(entry);
-                if best.len() >= 3 * limit {
+                if best.len() >= BEST_SLACK * limit {
                     keep_best(best, limit);
                     least = best.iter().fold(f32::MAX, |least, entry| least.min(entry.value));
                 }
@@ -128,19 +156,25 @@ impl Accumulator {
 
     /// The touched columns, in the order of their first touch.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry> {
-        let entry = |&cell: &u32| {
-            Entry::new(*self.columns.get(cell as usize).unwrap_or(&cell), self.sums[cell as usize])
-        };
-        self.touched[..self.len].iter().map(entry)
+        self.touched[..self.len].iter().map(|&slot| {
+            // In a dense row, a column is its own slot.
+            let column = *self.columns.get(slot as usize).unwrap_or(&slot);
+            Entry::new(column, self.sums[slot as usize])
+        })
     }
 
     /// Empties the row.
     pub fn clear(&mut self) {
-        let touched = &self.touched[..std::mem::take(&mut self.len)];
-        touched.iter().for_each(|&cell| self.sums[cell as usize] = UNTOUCHED);
-        if !self.columns.is_empty() {
-            touched.iter().for_each(|&cell| self.columns[cell as usize] = FREE);
-            self.cells = FIRST_CELLS;
+        let touched = &self.touched[..self.len];
+        self.len = 0;
+        for &slot in touched {
+            self.sums[slot as usize] = UNTOUCHED;
+        }
+        if !self.is_dense() {
+            for &slot in touched {
+                self.columns[slot as usize] = FREE;
+            }
+            self.slots = FIRST_SLOTS;
         }
     }
 
@@ -160,7 +194,7 @@ mod tests {
     #[test]
     fn dense_and_hashed_rows_equal_a_plain_map() {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        for width in [50, DENSE, 10 * DENSE] {
+        for width in [50, WIDEST_DENSE, 10 * WIDEST_DENSE] {
             let mut sums = Accumulator::new(width);
             for rows in [3, 0, 400, 20] {
                 let mut plain = BTreeMap::new();
@@ -172,7 +206,9 @@ mod tests {
                         )
                     };
                     let row: Vec<_> = (0..20).map(|_| entry()).collect();
-                    row.iter().for_each(|entry| *plain.entry(entry.id).or_insert(0.0) -= entry.value);
+                    for entry in &row {
+                        *plain.entry(entry.id).or_insert(0.0) -= entry.value;
+                    }
                     sums.add(&row, -1.0);
                 }
                 assert!(

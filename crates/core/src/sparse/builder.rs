@@ -5,11 +5,18 @@ use crate::parallel::pipeline;
 
 /// Rows in a bucket. Sorting a bucket stays in cache, where one counting sort over all rows would
 /// miss it on every entry.
-const BUCKET: usize = 4096;
+const BUCKET_ROWS: usize = 4096;
 /// Entries in a piece of a bucket. Pieces are never copied to grow.
-const PIECE: usize = 2048;
+const PIECE_ENTRIES: usize = 2048;
 
-type Piece = Vec<(u32, Entry)>;
+/// An entry that waits to be sorted into its row.
+struct Pending {
+    /// Counted from the bucket's first row.
+    row: u32,
+    entry: Entry,
+}
+
+type Piece = Vec<Pending>;
 
 #[derive(Default)]
 struct Bucket {
@@ -28,15 +35,16 @@ impl MatrixBuilder {
     /// Adds an entry to a row.
     #[inline]
     pub fn push(&mut self, row: u32, entry: Entry) {
-        let index = row as usize / BUCKET;
+        let index = row as usize / BUCKET_ROWS;
         if index >= self.buckets.len() {
             self.buckets.resize_with(index + 1, Bucket::default);
         }
         let bucket = &mut self.buckets[index];
-        if bucket.open.len() == PIECE {
-            bucket.full.push(std::mem::replace(&mut bucket.open, Vec::with_capacity(PIECE)));
+        if bucket.open.len() == PIECE_ENTRIES {
+            let filled = std::mem::replace(&mut bucket.open, Vec::with_capacity(PIECE_ENTRIES));
+            bucket.full.push(filled);
         }
-        bucket.open.push((row % BUCKET as u32, entry));
+        bucket.open.push(Pending { row: row % BUCKET_ROWS as u32, entry });
         self.len += 1;
     }
 
@@ -46,11 +54,11 @@ impl MatrixBuilder {
         (height, width): (usize, usize),
         tidy: impl Fn(&mut Vec<Entry>) + Sync,
     ) -> Matrix {
-        self.buckets.resize_with(height.div_ceil(BUCKET), Bucket::default);
+        self.buckets.resize_with(height.div_ceil(BUCKET_ROWS), Bucket::default);
         let mut all = Rows::with_capacity(self.len);
         let Ok(()) = pipeline::<_, _, std::convert::Infallible>(
             self.buckets.into_iter().enumerate().map(Ok),
-            |(index, bucket)| Ok(bucket.into_rows(BUCKET.min(height - index * BUCKET), &tidy)),
+            |(index, bucket)| Ok(bucket.into_rows(BUCKET_ROWS.min(height - index * BUCKET_ROWS), &tidy)),
             |rows| {
                 all.append(&rows);
                 Ok(())
@@ -61,23 +69,34 @@ impl MatrixBuilder {
 }
 
 impl Bucket {
+    /// A counting sort by row, which keeps the order within each.
     fn into_rows(mut self, height: usize, tidy: impl Fn(&mut Vec<Entry>)) -> Rows {
         self.full.push(self.open);
-        let mut next = vec![0; BUCKET];
-        self.full.iter().flatten().for_each(|&(row, _)| next[row as usize] += 1);
+        // Each row's count becomes its start, and then moves on to its end as the row is filled.
+        let mut offsets = vec![0; BUCKET_ROWS];
+        for piece in &self.full {
+            for pending in piece {
+                offsets[pending.row as usize] += 1;
+            }
+        }
         let mut total = 0;
-        for place in &mut next {
-            total += std::mem::replace(place, total);
+        for offset in &mut offsets {
+            let count = *offset;
+            *offset = total;
+            total += count;
         }
         let mut sorted = vec![Entry::default(); total];
         for piece in self.full {
-            for (row, entry) in piece {
-                sorted[next[row as usize]] = entry;
-                next[row as usize] += 1;
+            for Pending { row, entry } in piece {
+                sorted[offsets[row as usize]] = entry;
+                offsets[row as usize] += 1;
             }
         }
-        let (mut rows, mut row, mut start) = (Rows::with_capacity(total), Vec::new(), 0);
-        for &end in &next[..height] {
+
+        let mut rows = Rows::with_capacity(total);
+        let mut row = Vec::new();
+        let mut start = 0;
+        for &end in &offsets[..height] {
             row.clear();
             row.extend_from_slice(&sorted[start..end]);
             tidy(&mut row);
@@ -96,9 +115,10 @@ mod tests {
     #[test]
     fn rows_keep_the_order_of_their_entries() {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        let (mut builder, mut plain) = (MatrixBuilder::default(), vec![Vec::new(); 3 * BUCKET + 5]);
+        let mut builder = MatrixBuilder::default();
+        let mut plain = vec![Vec::new(); 3 * BUCKET_ROWS + 5];
         for id in 0..20_000 {
-            let row = random.random_range(0..BUCKET + 100);
+            let row = random.random_range(0..BUCKET_ROWS + 100);
             builder.push(row as u32, Entry::new(id, 1.0));
             plain[row].push(Entry::new(id, 1.0));
         }

@@ -29,28 +29,48 @@ impl Entry {
 /// Maps a float's bits so that larger floats give smaller integers. It is its own inverse.
 #[inline]
 fn flip(bits: u32) -> u32 {
-    bits ^ (!((bits as i32 >> 31) as u32) >> 1)
+    let ones_if_negative = (bits as i32 >> 31) as u32;
+    // A positive float has all bits but its sign inverted. A negative one is in order already.
+    bits ^ (!ones_if_negative >> 1)
+}
+
+/// An [`Entry`] while it is being ordered.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Key {
+    id: u32,
+    /// The value's bits, after [`flip`].
+    value: u32,
+}
+
+impl Key {
+    /// Both fields in one load: on a little-endian processor, the value above the id.
+    #[inline]
+    fn as_integer(&self) -> u64 {
+        bytemuck::cast(*self)
+    }
 }
 
 /// Lets `arrange` order the row as integers, where smaller is better, which is several times
 /// faster than comparing value and then id.
-fn as_keys(row: &mut [Entry], arrange: impl FnOnce(&mut [[u32; 2]])) {
-    let keys: &mut [[u32; 2]] = bytemuck::cast_slice_mut(row);
-    keys.iter_mut().for_each(|key| key[1] = flip(key[1]));
+fn as_keys(row: &mut [Entry], arrange: impl FnOnce(&mut [Key])) {
+    let keys: &mut [Key] = bytemuck::cast_slice_mut(row);
+    for key in &mut *keys {
+        key.value = flip(key.value);
+    }
     arrange(keys);
-    keys.iter_mut().for_each(|key| key[1] = flip(key[1]));
-}
-
-#[inline]
-fn whole(key: &[u32; 2]) -> u64 {
-    bytemuck::cast(*key)
+    for key in keys {
+        key.value = flip(key.value);
+    }
 }
 
 /// Cuts a row to its `limit` largest values (0: no cut), in no particular order. Ties go to the
 /// lower id.
 pub fn keep_best(row: &mut Vec<Entry>, limit: usize) {
     if limit > 0 && row.len() > limit {
-        as_keys(row, |keys| _ = keys.select_nth_unstable_by_key(limit, whole));
+        as_keys(row, |keys| {
+            keys.select_nth_unstable_by_key(limit, Key::as_integer);
+        });
         row.truncate(limit);
     }
 }
@@ -59,7 +79,8 @@ pub fn keep_best(row: &mut Vec<Entry>, limit: usize) {
 pub fn keep_largest(row: &mut Vec<Entry>, limit: usize) {
     if row.len() > limit {
         row.select_nth_unstable_by_key(limit, |entry| {
-            u64::from(!entry.value.abs().to_bits()) << 32 | u64::from(entry.id)
+            let largest_first = !entry.value.abs().to_bits();
+            u64::from(largest_first) << 32 | u64::from(entry.id)
         });
         row.truncate(limit);
     }
@@ -68,25 +89,33 @@ pub fn keep_largest(row: &mut Vec<Entry>, limit: usize) {
 /// As [`keep_best`], but leaves the row best first.
 pub fn rank(row: &mut Vec<Entry>, limit: usize) {
     keep_best(row, limit);
-    as_keys(row, |keys| keys.sort_unstable_by_key(whole));
+    as_keys(row, |keys| keys.sort_unstable_by_key(Key::as_integer));
+}
+
+/// Where an id stands in a row. It is ordered by id, and then best first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Ranked {
+    id: u32,
+    rank: usize,
 }
 
 /// Orders a row best first, keeping the given order of ties and only the best entry of each id.
 /// Other tools round their scores, so their order says more than an id would.
 pub fn rank_as_given(row: &mut Vec<Entry>) {
     row.sort_by(|a, b| b.value.partial_cmp(&a.value).unwrap_or(std::cmp::Ordering::Equal));
-    let mut places: Vec<(u32, usize)> =
-        row.iter().enumerate().map(|(place, entry)| (entry.id, place)).collect();
-    places.sort_unstable();
-    places.dedup_by_key(|&mut (id, _)| id);
-    if places.len() < row.len() {
-        places.sort_unstable_by_key(|&(_, place)| place);
-        *row = places.iter().map(|&(_, place)| row[place]).collect();
+    let mut bests: Vec<Ranked> =
+        row.iter().enumerate().map(|(rank, entry)| Ranked { id: entry.id, rank }).collect();
+    bests.sort_unstable();
+    bests.dedup_by_key(|best| best.id);
+    if bests.len() < row.len() {
+        bests.sort_unstable_by_key(|best| best.rank);
+        *row = bests.iter().map(|best| row[best.rank]).collect();
     }
 }
 
 /// Orders a row by id and adds up the values of each id.
 pub fn sum_repeats(row: &mut Vec<Entry>) {
+    // Ordering by value too makes each sum the same whatever order the row came in.
     row.sort_unstable_by_key(|entry| u64::from(entry.id) << 32 | u64::from(entry.value.to_bits()));
     row.dedup_by(|next, kept| {
         let repeat = next.id == kept.id;

@@ -7,6 +7,11 @@ use crate::store::{Array, prefetch};
 use crate::{Result, Watch};
 use serde::{Deserialize, Serialize};
 
+/// Entries in a cache line of 64 bytes.
+const LINE_ENTRIES: usize = 64 / size_of::<Entry>();
+/// Lines of a row that are prefetched. Past these, the processor sees the pattern by itself.
+const PREFETCHED_LINES: usize = 4;
+
 /// The rows of a matrix that is still growing.
 #[derive(Clone)]
 pub struct Rows {
@@ -80,7 +85,8 @@ impl Matrix {
 
     /// The matrix whose rows start at `offsets` in `entries`, if those fit each other and `width`.
     pub fn from_parts(width: usize, offsets: Vec<u64>, entries: Vec<Entry>) -> Option<Matrix> {
-        Some(Matrix { width, offsets: offsets.into(), entries: entries.into() }).filter(Matrix::is_valid)
+        let matrix = Matrix { width, offsets: offsets.into(), entries: entries.into() };
+        matrix.is_valid().then_some(matrix)
     }
 
     /// Builds the rows in parallel. `fill` gets scratch space from `scratch`, a row's number and an
@@ -91,12 +97,14 @@ impl Matrix {
         scratch: impl Fn() -> S + Sync,
         fill: impl Fn(&mut S, usize, &mut Vec<Entry>) + Sync,
     ) -> Result<Matrix> {
-        let (pool, mut all) = (Pool::default(), Rows::default());
+        let pool = Pool::default();
+        let mut all = Rows::default();
         in_ranges(
             height,
             |range| {
                 watch.advance(range.len() as u64)?;
-                let (mut rows, mut row) = (Rows::default(), Vec::new());
+                let mut rows = Rows::default();
+                let mut row = Vec::new();
                 pool.with(&scratch, |scratch| {
                     for index in range {
                         row.clear();
@@ -165,11 +173,16 @@ impl Matrix {
     /// Starts loading the rows that `wanted`'s ids name, so that their cache misses overlap.
     #[inline]
     pub fn prefetch_rows(&self, wanted: &[Entry]) {
-        let (offsets, entries) = (&*self.offsets, &*self.entries);
-        wanted.iter().for_each(|entry| prefetch(offsets, entry.index()));
-        for span in wanted.iter().map(|entry| self.span(entry.index())) {
-            // Past four lines, the processor sees the pattern by itself.
-            [0, 8, 16, 24].into_iter().for_each(|ahead| prefetch(entries, span.end.min(span.start + ahead)));
+        let offsets = &*self.offsets;
+        let entries = &*self.entries;
+        for entry in wanted {
+            prefetch(offsets, entry.index());
+        }
+        for entry in wanted {
+            let span = self.span(entry.index());
+            for line in 0..PREFETCHED_LINES {
+                prefetch(entries, span.end.min(span.start + line * LINE_ENTRIES));
+            }
         }
     }
 
@@ -184,9 +197,9 @@ impl Matrix {
     pub fn transpose_rows(&self, rows: impl IntoIterator<Item = u32>) -> Matrix {
         let mut builder = MatrixBuilder::default();
         for index in rows {
-            self.row(index as usize)
-                .iter()
-                .for_each(|entry| builder.push(entry.id, Entry::new(index, entry.value)));
+            for entry in self.row(index as usize) {
+                builder.push(entry.id, Entry::new(index, entry.value));
+            }
         }
         builder.finish((self.width, self.height()), |_| ())
     }
@@ -194,9 +207,11 @@ impl Matrix {
     /// How many of the given rows have each column.
     pub fn column_counts(&self, rows: impl IntoIterator<Item = u32>) -> Vec<u32> {
         let mut counts = vec![0; self.width];
-        rows.into_iter()
-            .flat_map(|index| self.row(index as usize))
-            .for_each(|entry| counts[entry.index()] += 1);
+        for index in rows {
+            for entry in self.row(index as usize) {
+                counts[entry.index()] += 1;
+            }
+        }
         counts
     }
 

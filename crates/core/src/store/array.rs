@@ -7,24 +7,27 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-/// A shared slice of plain values. It is serialised as its place in a [`file`].
+/// A shared slice of plain values. It is serialised as its offset and length in a [`file`].
 #[derive(Clone)]
 pub struct Array<T> {
     bytes: Bytes,
     element: PhantomData<T>,
 }
 
-struct Owner<T>(Vec<T>);
+/// Lets [`Bytes`] hold a vector of any plain type without copying it.
+struct Owner<T> {
+    values: Vec<T>,
+}
 
 impl<T: Pod> AsRef<[u8]> for Owner<T> {
     fn as_ref(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.0)
+        bytemuck::cast_slice(&self.values)
     }
 }
 
 impl<T: Pod + Send> From<Vec<T>> for Array<T> {
     fn from(values: Vec<T>) -> Self {
-        Self { bytes: Bytes::from_owner(Owner(values)), element: PhantomData }
+        Self { bytes: Bytes::from_owner(Owner { values }), element: PhantomData }
     }
 }
 
@@ -51,14 +54,16 @@ impl<T: Pod> Deref for Array<T> {
 
 impl<T> Serialize for Array<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let place = file::deposit(&self.bytes);
-        place.ok_or_else(|| ser::Error::custom("arrays are saved only in model files"))?.serialize(serializer)
+        let extent = file::deposit(&self.bytes)
+            .ok_or_else(|| ser::Error::custom("arrays are saved only in model files"))?;
+        extent.serialize(serializer)
     }
 }
 
 impl<'de, T: Pod + Send> Deserialize<'de> for Array<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match file::withdraw(Deserialize::deserialize(deserializer)?) {
+        let extent = Deserialize::deserialize(deserializer)?;
+        match file::withdraw(extent) {
             Some(bytes) if bytes.is_empty() => Ok(Self::default()),
             Some(bytes) if bytemuck::try_cast_slice::<u8, T>(&bytes).is_ok() => {
                 Ok(Self { bytes, element: PhantomData })

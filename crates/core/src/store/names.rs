@@ -16,7 +16,31 @@ pub fn hash(name: &str) -> u32 {
 
 /// Names per round of prefetching: enough to hide memory latency, few enough to stay in cache.
 const BATCH: usize = 64;
+/// `memcmp` reads this many bytes at a time, even of a shorter name.
+const COMPARED_BYTES: usize = 32;
+/// A power of two, with a slot still free when the table first grows.
+const FIRST_SLOTS: usize = 4;
+/// The table doubles when more eighths of it are full, past which probes grow long.
+const FULL_EIGHTHS: usize = 5;
+const FREE: u64 = 0;
 
+#[inline(always)]
+fn slot_of(hash: u32, id: u32) -> u64 {
+    u64::from(hash) << 32 | (u64::from(id) + 1)
+}
+
+#[inline(always)]
+fn hash_in(slot: u64) -> u32 {
+    (slot >> 32) as u32
+}
+
+/// A damaged slot gives an id past any table's end.
+#[inline(always)]
+fn id_in(slot: u64) -> u32 {
+    (slot as u32).wrapping_sub(1)
+}
+
+/// What a look-up reads, in a growing table or a finished one.
 #[derive(Clone, Copy)]
 struct View<'a> {
     slots: &'a [u64],
@@ -24,6 +48,7 @@ struct View<'a> {
     bytes: &'a [u8],
 }
 
+/// The index at which probing for a hash starts.
 #[inline]
 fn home(hash: u32, slots: usize) -> usize {
     ((u64::from(hash) * slots as u64) >> 32) as usize
@@ -33,16 +58,16 @@ impl View<'_> {
     /// The id of the first name with this hash that `accept`s, or else the free slot reached.
     #[inline(always)]
     fn probe(self, hash: u32, accept: impl Fn(usize) -> bool) -> Result<u32, usize> {
-        let mut at = home(hash, self.slots.len());
+        let mut index = home(hash, self.slots.len());
         loop {
-            let slot = self.slots[at];
-            if slot == 0 {
-                return Err(at);
+            let slot = self.slots[index];
+            if slot == FREE {
+                return Err(index);
             }
-            if (slot >> 32) as u32 == hash && accept(slot as u32 as usize - 1) {
-                return Ok(slot as u32 - 1);
+            if hash_in(slot) == hash && accept(id_in(slot) as usize) {
+                return Ok(id_in(slot));
             }
-            at = (at + 1) & (self.slots.len() - 1);
+            index = (index + 1) & (self.slots.len() - 1);
         }
     }
 
@@ -56,7 +81,9 @@ impl View<'_> {
     /// Brings into cache what finding names with these hashes will read.
     #[inline]
     fn warm(self, hashes: &[u32]) {
-        hashes.iter().for_each(|&hash| prefetch(self.slots, home(hash, self.slots.len())));
+        for &hash in hashes {
+            prefetch(self.slots, home(hash, self.slots.len()));
+        }
         let mut likely = [0; BATCH];
         for (id, &hash) in likely.iter_mut().zip(hashes) {
             *id = self.probe(hash, |_| true).unwrap_or(0) as usize;
@@ -65,8 +92,7 @@ impl View<'_> {
         for &id in &likely[..hashes.len()] {
             let start = self.offsets[id] as usize;
             prefetch(self.bytes, start);
-            // `memcmp` reads 32 bytes at a time, even of a shorter name.
-            prefetch(self.bytes, start + 31);
+            prefetch(self.bytes, start + COMPARED_BYTES - 1);
         }
     }
 }
@@ -80,7 +106,7 @@ pub struct NameTable {
 
 impl Default for NameTable {
     fn default() -> Self {
-        Self { list: StringList::default(), slots: vec![0; 4] }
+        Self { list: StringList::default(), slots: vec![FREE; FIRST_SLOTS] }
     }
 }
 
@@ -109,35 +135,39 @@ impl NameTable {
 
     #[inline]
     fn intern_hashed(&mut self, name: &str, hash: u32) -> u32 {
-        self.view().find(name, hash).unwrap_or_else(|free| {
-            self.list.push(name);
-            self.slots[free] = u64::from(hash) << 32 | self.list.len() as u64;
-            if self.list.len() * 8 > self.slots.len() * 5 {
-                self.grow();
-            }
-            self.list.len() as u32 - 1
-        })
+        let free = match self.view().find(name, hash) {
+            Ok(id) => return id,
+            Err(free) => free,
+        };
+        let id = self.list.len() as u32;
+        self.list.push(name);
+        self.slots[free] = slot_of(hash, id);
+        if self.list.len() * 8 > self.slots.len() * FULL_EIGHTHS {
+            self.grow();
+        }
+        id
     }
 
     /// Appends to `ids` the id of `name(i)` for each of `hashes`, adding new names.
     pub fn intern_all<'a>(&mut self, hashes: &[u32], name: impl Fn(usize) -> &'a str, ids: &mut Vec<u32>) {
+        ids.reserve(hashes.len());
         for (batch, hashes) in hashes.chunks(BATCH).enumerate() {
             self.view().warm(hashes);
-            ids.extend(
-                hashes.iter().enumerate().map(|(i, &hash)| self.intern_hashed(name(batch * BATCH + i), hash)),
-            );
+            for (index, &hash) in (batch * BATCH..).zip(hashes) {
+                ids.push(self.intern_hashed(name(index), hash));
+            }
         }
     }
 
     #[cold]
     fn grow(&mut self) {
-        let mut slots = vec![0; self.slots.len() * 2];
-        for &slot in self.slots.iter().filter(|&&slot| slot != 0) {
-            let mut at = home((slot >> 32) as u32, slots.len());
-            while slots[at] != 0 {
-                at = (at + 1) & (slots.len() - 1);
+        let mut slots = vec![FREE; self.slots.len() * 2];
+        for &slot in self.slots.iter().filter(|&&slot| slot != FREE) {
+            let mut index = home(hash_in(slot), slots.len());
+            while slots[index] != FREE {
+                index = (index + 1) & (slots.len() - 1);
             }
-            slots[at] = slot;
+            slots[index] = slot;
         }
         self.slots = slots;
     }
@@ -180,8 +210,8 @@ impl std::ops::Deref for Names {
 impl Names {
     fn is_valid(&self) -> bool {
         self.slots.len().is_power_of_two()
-            && self.slots.contains(&0)
-            && self.slots.iter().all(|&slot| slot == 0 || (1..=self.len()).contains(&(slot as u32 as usize)))
+            && self.slots.contains(&FREE)
+            && self.slots.iter().all(|&slot| slot == FREE || (id_in(slot) as usize) < self.len())
     }
 
     fn view(&self) -> View<'_> {
@@ -204,9 +234,13 @@ impl Names {
         let mut hashes = [0; BATCH];
         for start in (0..count).step_by(BATCH) {
             let hashes = &mut hashes[..BATCH.min(count - start)];
-            hashes.iter_mut().zip(start..).for_each(|(slot, i)| *slot = hash(name(i)));
+            for (index, hashed) in (start..).zip(&mut *hashes) {
+                *hashed = hash(name(index));
+            }
             view.warm(hashes);
-            hashes.iter().zip(start..).for_each(|(&hash, i)| found(view.find(name(i), hash).ok()));
+            for (index, &hash) in (start..).zip(&*hashes) {
+                found(view.find(name(index), hash).ok());
+            }
         }
     }
 
@@ -234,11 +268,13 @@ mod tests {
                 }) as u32
             }).collect();
 
-            let (mut table, mut ids) = (NameTable::default(), Vec::new());
+            let mut table = NameTable::default();
+            let mut ids = Vec::new();
             table.intern_all(&names.iter().map(|name| hash(name)).collect::<Vec<_>>(), |i| &names[i], &mut ids);
             prop_assert_eq!(&ids, &expected);
 
-            let (table, mut found) = (Names::from(table), Vec::new());
+            let table = Names::from(table);
+            let mut found = Vec::new();
             table.find_all(names.len(), |i| &names[i], |id| found.extend(id));
             prop_assert_eq!(found, expected);
             prop_assert_eq!(table.find("absent"), None);

@@ -4,6 +4,9 @@ use super::file::{checked_on_load, valid_offsets};
 use super::{Array, prefetch};
 use serde::{Deserialize, Serialize};
 
+/// A second prefetch this many bytes into a string covers a typical name that crosses a cache line.
+const PREFETCH_REACH: usize = 24;
+
 /// A growing list of strings.
 #[derive(Clone)]
 pub struct StringList {
@@ -86,11 +89,14 @@ impl Strings {
     /// Starts loading the strings that `wanted`'s ids name, so that their cache misses overlap.
     #[inline]
     pub fn prefetch(&self, wanted: impl Iterator<Item = u32> + Clone) {
-        let (offsets, bytes) = (&*self.offsets, &*self.bytes);
-        wanted.clone().for_each(|id| prefetch(offsets, id as usize));
+        let offsets = &*self.offsets;
+        let bytes = &*self.bytes;
+        for id in wanted.clone() {
+            prefetch(offsets, id as usize);
+        }
         for start in wanted.filter_map(|id| offsets.get(id as usize)) {
             prefetch(bytes, *start as usize);
-            prefetch(bytes, *start as usize + 24);
+            prefetch(bytes, *start as usize + PREFETCH_REACH);
         }
     }
 
@@ -115,7 +121,9 @@ impl From<StringList> for Strings {
 impl<S: AsRef<str>> FromIterator<S> for Strings {
     fn from_iter<I: IntoIterator<Item = S>>(strings: I) -> Self {
         let mut list = StringList::default();
-        strings.into_iter().for_each(|string| list.push(string.as_ref()));
+        for string in strings {
+            list.push(string.as_ref());
+        }
         list.into()
     }
 }

@@ -9,8 +9,18 @@ use crate::store::file::checked_on_load;
 use crate::store::{Array, prefetch};
 use serde::{Deserialize, Serialize};
 
-const ID: u64 = (1 << 24) - 1;
+/// The bits of a slot that hold the id plus one. Few, to leave most for the hash.
+const ID_MASK: u64 = (1 << 24) - 1;
+const MOST_TERMS: usize = ID_MASK as usize;
+const FREE: u64 = 0;
+/// A power of two, with a slot still free when the table first grows.
+const FIRST_SLOTS: usize = 4;
+/// The table doubles when more quarters of it are full, past which probes grow long.
+const FULL_QUARTERS: usize = 3;
+/// How many terms ahead a slot is prefetched: enough to hide memory latency.
+const PREFETCH_AHEAD: usize = 16;
 
+/// The index at which probing for a term starts.
 #[inline]
 fn home(slots: &[u64], term: Term) -> usize {
     (((term >> 32) * slots.len() as u64) >> 32) as usize
@@ -19,12 +29,12 @@ fn home(slots: &[u64], term: Term) -> usize {
 /// The term's id, or else the free slot reached.
 #[inline]
 fn probe(slots: &[u64], term: Term) -> Result<u32, usize> {
-    let mut at = home(slots, term);
+    let mut index = home(slots, term);
     loop {
-        match slots[at] {
-            0 => return Err(at),
-            slot if (slot ^ term) & !ID == 0 => return Ok((slot & ID) as u32 - 1),
-            _ => at = (at + 1) & (slots.len() - 1),
+        match slots[index] {
+            FREE => return Err(index),
+            slot if (slot ^ term) & !ID_MASK == FREE => return Ok((slot & ID_MASK) as u32 - 1),
+            _ => index = (index + 1) & (slots.len() - 1),
         }
     }
 }
@@ -32,12 +42,13 @@ fn probe(slots: &[u64], term: Term) -> Result<u32, usize> {
 /// Counts the texts that have each term.
 pub struct VocabularyBuilder {
     slots: Vec<u64>,
+    /// By id, the number of texts that have the term.
     texts: Vec<u32>,
 }
 
 impl Default for VocabularyBuilder {
     fn default() -> Self {
-        Self { slots: vec![0; 4], texts: Vec::new() }
+        Self { slots: vec![FREE; FIRST_SLOTS], texts: Vec::new() }
     }
 }
 
@@ -45,7 +56,8 @@ impl VocabularyBuilder {
     /// Counts one text for each of `terms`.
     pub fn count(&mut self, terms: &[Term]) {
         for (index, &term) in terms.iter().enumerate() {
-            prefetch(&self.slots, home(&self.slots, *terms.get(index + 16).unwrap_or(&0)));
+            let ahead = *terms.get(index + PREFETCH_AHEAD).unwrap_or(&0);
+            prefetch(&self.slots, home(&self.slots, ahead));
             self.add(term);
         }
     }
@@ -56,14 +68,15 @@ impl VocabularyBuilder {
     pub fn add(&mut self, term: Term) -> Option<u32> {
         let id = match probe(&self.slots, term) {
             Ok(id) => id,
-            Err(_) if self.texts.len() as u64 == ID => return None,
+            Err(_) if self.texts.len() == MOST_TERMS => return None,
             Err(free) => {
+                let id = self.texts.len() as u32;
                 self.texts.push(0);
-                self.slots[free] = term & !ID | self.texts.len() as u64;
-                if self.texts.len() * 4 > self.slots.len() * 3 {
+                self.slots[free] = (term & !ID_MASK) | u64::from(id + 1);
+                if self.texts.len() * 4 > self.slots.len() * FULL_QUARTERS {
                     self.grow();
                 }
-                self.texts.len() as u32 - 1
+                id
             }
         };
         self.texts[id as usize] += 1;
@@ -72,8 +85,8 @@ impl VocabularyBuilder {
 
     #[cold]
     fn grow(&mut self) {
-        let mut slots = vec![0; self.slots.len() * 2];
-        for &slot in self.slots.iter().filter(|&&slot| slot != 0) {
+        let mut slots = vec![FREE; self.slots.len() * 2];
+        for &slot in self.slots.iter().filter(|&&slot| slot != FREE) {
             if let Err(free) = probe(&slots, slot) {
                 slots[free] = slot;
             }
@@ -98,8 +111,8 @@ checked_on_load!(Vocabulary);
 impl Vocabulary {
     fn is_valid(&self) -> bool {
         self.slots.len().is_power_of_two()
-            && self.slots.contains(&0)
-            && self.slots.iter().all(|&slot| slot == 0 || slot & ID != 0)
+            && self.slots.contains(&FREE)
+            && self.slots.iter().all(|&slot| slot == FREE || slot & ID_MASK != 0)
     }
 
     /// Starts loading what finding `term` will read.

@@ -7,16 +7,69 @@
 use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
+/// Marks where a word may be broken, and so is no break itself.
+const SOFT_HYPHEN: char = '\u{ad}';
+/// Bytes tested for ASCII at once: one SIMD register.
+const ASCII_CHUNK: usize = 16;
+
+/// Where a word lies in the folded text, in bytes.
+struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    #[inline]
+    fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+}
+
 /// The words of one text at a time.
 #[derive(Default)]
 pub struct Words {
     folded: String,
-    spans: Vec<(u32, u32)>,
+    spans: Vec<Span>,
 }
 
-/// Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose spaced units carry their particles.
+/// Whether a character's script is written without spaces between words.
 fn is_unspaced(c: char) -> bool {
-    matches!(u32::from(c), 0xE00..=0xEFF | 0x1000..=0x109F | 0x1780..=0x17FF | 0x3040..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF | 0x20000..=0x323AF)
+    matches!(
+        u32::from(c),
+        0xE00..=0xEFF // Thai and Lao
+            | 0x1000..=0x109F // Myanmar
+            | 0x1780..=0x17FF // Khmer
+            | 0x3040..=0x30FF // Kana
+            | 0x3400..=0x9FFF // Han
+            | 0xAC00..=0xD7AF // Hangul, whose spaced units carry their particles
+            | 0x20000..=0x323AF // Rarer Han
+    )
+}
+
+#[inline]
+fn char_at(text: &str, offset: usize) -> char {
+    text[offset..].chars().next().unwrap_or(' ')
+}
+
+/// The end of the word of a spaced script that begins at `start`; `start` itself if none does.
+#[inline(always)]
+fn word_end(text: &str, start: usize) -> usize {
+    let bytes = text.as_bytes();
+    let mut end = start;
+    loop {
+        while bytes.get(end).is_some_and(|&byte| IN_WORD[usize::from(byte)]) {
+            end += 1;
+        }
+        if bytes.get(end).is_none_or(u8::is_ascii) {
+            return end;
+        }
+        let c = char_at(text, end);
+        let in_word = !is_unspaced(c) && (c.is_alphanumeric() || (end > start && is_combining_mark(c)));
+        if !in_word {
+            return end;
+        }
+        end += c.len_utf8();
+    }
 }
 
 impl Words {
@@ -24,36 +77,28 @@ impl Words {
     pub fn read(&mut self, text: &str) {
         self.fold(text);
         self.spans.clear();
-        let (bytes, mut at, mut unspaced_before) = (self.folded.as_bytes(), 0, None);
-        let char_at = |at: usize| self.folded[at..].chars().next().unwrap_or(' ');
-        while at < bytes.len() {
-            let start = at;
-            loop {
-                while bytes.get(at).is_some_and(|&byte| IN_WORD[usize::from(byte)]) {
-                    at += 1;
-                }
-                match bytes.get(at).filter(|byte| !byte.is_ascii()).map(|_| char_at(at)) {
-                    Some(c)
-                        if !is_unspaced(c)
-                            && (c.is_alphanumeric() || (at > start && is_combining_mark(c))) =>
-                    {
-                        at += c.len_utf8()
-                    }
-                    _ => break,
-                }
-            }
-            if at > start {
-                self.spans.push((start as u32, at as u32));
+        let folded = self.folded.as_str();
+        let mut offset = 0;
+        // Where the character before began, if it is of an unspaced script.
+        let mut unspaced_before = None;
+        while offset < folded.len() {
+            let start = offset;
+            offset = word_end(folded, start);
+            if offset > start {
+                self.spans.push(Span::new(start, offset));
                 // The usual case, a space after the word, needs no second look.
-                at += usize::from(bytes.get(at).is_some_and(u8::is_ascii));
+                offset += usize::from(folded.as_bytes().get(offset).is_some_and(u8::is_ascii));
                 unspaced_before = None;
                 continue;
             }
-            let c = char_at(at);
-            at += c.len_utf8();
+            let c = char_at(folded, offset);
+            offset += c.len_utf8();
             if is_unspaced(c) && (c.is_alphanumeric() || is_combining_mark(c)) {
-                self.spans.extend(unspaced_before.replace(start as u32).map(|before| (before, at as u32)));
-                self.spans.push((start as u32, at as u32));
+                if let Some(pair_start) = unspaced_before {
+                    self.spans.push(Span::new(pair_start, offset));
+                }
+                self.spans.push(Span::new(start, offset));
+                unspaced_before = Some(start);
             } else {
                 unspaced_before = None;
             }
@@ -66,10 +111,10 @@ impl Words {
         while !text.is_empty() {
             let ascii = ascii_prefix(text.as_bytes());
             // The last ASCII letter may combine with an accent that follows.
-            let (plain, rest) =
-                text.split_at(if ascii == text.len() { ascii } else { ascii.saturating_sub(1) });
-            let end = rest.bytes().skip(1).position(|byte| byte.is_ascii()).map_or(rest.len(), |at| at + 1);
-            let (other, rest) = rest.split_at(end);
+            let plain_len = if ascii == text.len() { ascii } else { ascii.saturating_sub(1) };
+            let (plain, rest) = text.split_at(plain_len);
+            let next_ascii = rest.bytes().skip(1).position(|byte| byte.is_ascii());
+            let (other, rest) = rest.split_at(next_ascii.map_or(rest.len(), |offset| offset + 1));
             self.folded.push_str(plain);
             if is_nfkc_quick(other.chars()) == IsNormalized::Yes {
                 self.push_lower(other.chars());
@@ -82,29 +127,28 @@ impl Words {
     }
 
     fn push_lower(&mut self, chars: impl Iterator<Item = char>) {
-        // A soft hyphen is no break, and a capital sigma cannot say whether it is final.
-        self.folded.extend(
-            chars
-                .filter(|&c| c != '\u{ad}')
-                .flat_map(char::to_lowercase)
-                .map(|c| if c == 'ς' { 'σ' } else { c }),
-        );
+        let lower = chars.filter(|&c| c != SOFT_HYPHEN).flat_map(char::to_lowercase);
+        // A capital sigma cannot say whether it is final, so both small forms become one.
+        self.folded.extend(lower.map(|c| if c == 'ς' { 'σ' } else { c }));
     }
 
     /// The words in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.spans.iter().map(|&(start, end)| &self.folded[start as usize..end as usize])
+        self.spans.iter().map(|span| &self.folded[span.start as usize..span.end as usize])
     }
 }
 
+/// The number of ASCII bytes at the start.
 fn ascii_prefix(bytes: &[u8]) -> usize {
-    let whole = 16 * bytes.chunks_exact(16).take_while(|chunk| chunk.is_ascii()).count();
+    let whole = ASCII_CHUNK * bytes.chunks_exact(ASCII_CHUNK).take_while(|chunk| chunk.is_ascii()).count();
     whole + bytes[whole..].iter().take_while(|byte| byte.is_ascii()).count()
 }
 
+/// Whether each byte is an ASCII letter or digit: one load, for three tests of ranges.
 const IN_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
-    while byte < 128 {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte.is_ascii() {
         table[byte as usize] = byte.is_ascii_alphanumeric();
         byte += 1;
     }
