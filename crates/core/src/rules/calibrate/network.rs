@@ -8,48 +8,59 @@ use crate::store::Array;
 use rand::prelude::*;
 use serde::{Deserialize, Serialize};
 
+/// Units in the first layer. Both layers are small, since every candidate passes through them.
+/// Saved weights have these shapes.
 const FIRST: usize = 64;
+/// Units in the second layer.
 const SECOND: usize = 32;
 
 /// A row-major matrix in a slice, or its transpose.
 #[derive(Clone, Copy)]
 struct View<'a> {
     values: &'a [f32],
-    shape: [usize; 2],
-    strides: [isize; 2],
+    rows: usize,
+    columns: usize,
+    row_stride: isize,
+    column_stride: isize,
 }
 
-fn view(values: &[f32], width: usize) -> View<'_> {
-    View { values, shape: [values.len() / width, width], strides: [width as isize, 1] }
+fn view(values: &[f32], columns: usize) -> View<'_> {
+    View { values, rows: values.len() / columns, columns, row_stride: columns as isize, column_stride: 1 }
 }
 
 impl View<'_> {
     fn transposed(self) -> Self {
-        Self { shape: [self.shape[1], self.shape[0]], strides: [self.strides[1], self.strides[0]], ..self }
+        Self {
+            values: self.values,
+            rows: self.columns,
+            columns: self.rows,
+            row_stride: self.column_stride,
+            column_stride: self.row_stride,
+        }
     }
 
     /// Sets `out` to this times `other`.
     fn times(self, other: View, out: &mut [f32]) {
-        let ([m, k], n) = (self.shape, other.shape[1]);
-        assert!(other.shape[0] == k && out.len() == m * n);
-        let ([a_rows, a_columns], [b_rows, b_columns]) = (self.strides, other.strides);
-        // SAFETY: `view` gives a shape and strides that lie within the slice, and `out` is m by n.
+        assert!(other.rows == self.columns && out.len() == self.rows * other.columns);
+        let product_factor = 1.0;
+        let old_out_factor = 0.0;
+        // SAFETY: `view` gives a shape and strides that lie within the slice, and `out` has the
+        // product's size.
         unsafe {
-            let (a, b) = (self.values.as_ptr(), other.values.as_ptr());
             matrixmultiply::sgemm(
-                m,
-                k,
-                n,
-                1.0,
-                a,
-                a_rows,
-                a_columns,
-                b,
-                b_rows,
-                b_columns,
-                0.0,
+                self.rows,
+                self.columns,
+                other.columns,
+                product_factor,
+                self.values.as_ptr(),
+                self.row_stride,
+                self.column_stride,
+                other.values.as_ptr(),
+                other.row_stride,
+                other.column_stride,
+                old_out_factor,
                 out.as_mut_ptr(),
-                n as isize,
+                other.columns as isize,
                 1,
             );
         }
@@ -57,30 +68,58 @@ impl View<'_> {
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_eights, a_rest), (b_eights, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let sums = a_eights
-        .iter()
-        .zip(b_eights)
-        .fold([0.0; 8], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    /// Separate sums, which the compiler can keep in SIMD lanes.
+    const SUMS: usize = 8;
+    let (a_chunks, a_rest) = a.as_chunks::<SUMS>();
+    let (b_chunks, b_rest) = b.as_chunks::<SUMS>();
+    let mut sums = [0.0; SUMS];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        for lane in 0..SUMS {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
     sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
 fn add_scaled(sums: &mut [f32], values: &[f32], factor: f32) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
 }
 
-/// The sizes of the parts of the weights, in order: the linear part, the first layer, the second
-/// layer, its biases, and the output layer. One input is constant, so the others need no biases.
-fn sizes(inputs: usize) -> [usize; 5] {
-    [inputs, inputs * FIRST, FIRST * SECOND, SECOND, SECOND]
+#[inline]
+fn rectify(value: f32) -> f32 {
+    if value > 0.0 { value } else { 0.0 }
 }
 
-fn ranges(inputs: usize) -> [std::ops::Range<usize>; 5] {
-    let mut end = 0;
-    sizes(inputs).map(|size| {
-        end += size;
-        end - size..end
-    })
+/// The parts of the weights or of their gradient, in their saved order. One input is constant, so
+/// only the second layer needs biases.
+struct Parts<T> {
+    linear: T,
+    first: T,
+    second: T,
+    biases: T,
+    output: T,
+}
+
+fn weight_count(inputs: usize) -> usize {
+    inputs + inputs * FIRST + FIRST * SECOND + SECOND + SECOND
+}
+
+fn parts<T>(weights: &[T], inputs: usize) -> Parts<&[T]> {
+    let (linear, rest) = weights.split_at(inputs);
+    let (first, rest) = rest.split_at(inputs * FIRST);
+    let (second, rest) = rest.split_at(FIRST * SECOND);
+    let (biases, output) = rest.split_at(SECOND);
+    Parts { linear, first, second, biases, output }
+}
+
+fn parts_mut(weights: &mut [f32], inputs: usize) -> Parts<&mut [f32]> {
+    let (linear, rest) = weights.split_at_mut(inputs);
+    let (first, rest) = rest.split_at_mut(inputs * FIRST);
+    let (second, rest) = rest.split_at_mut(FIRST * SECOND);
+    let (biases, output) = rest.split_at_mut(SECOND);
+    Parts { linear, first, second, biases, output }
 }
 
 /// The values of a batch on its way through a network.
@@ -90,25 +129,28 @@ pub struct Activations {
     second: Vec<f32>,
     /// The log-odds of each row.
     pub outputs: Vec<f32>,
-    back_first: Vec<f32>,
+    /// The derivative of the loss by each value of `first`.
+    first_errors: Vec<f32>,
 }
 
 /// Sets `activations.outputs` for the rows of `batch`.
 pub(super) fn forward(weights: &[f32], batch: &[f32], inputs: usize, activations: &mut Activations) {
-    let [linear, first_layer, second_layer, biases, last] = ranges(inputs).map(|range| &weights[range]);
-    let (Activations { first, second, outputs, .. }, rows) = (activations, batch.len() / inputs);
+    let weights = parts(weights, inputs);
+    let Activations { first, second, outputs, .. } = activations;
+    let rows = batch.len() / inputs;
     first.resize(rows * FIRST, 0.0);
     second.resize(rows * SECOND, 0.0);
-    view(batch, inputs).times(view(first_layer, FIRST), first);
-    first.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
-    view(first, FIRST).times(view(second_layer, SECOND), second);
+    view(batch, inputs).times(view(weights.first, FIRST), first);
+    for value in first.iter_mut() {
+        *value = rectify(*value);
+    }
+    view(first, FIRST).times(view(weights.second, SECOND), second);
     outputs.clear();
     for (row, second) in batch.chunks_exact(inputs).zip(second.chunks_exact_mut(SECOND)) {
-        second
-            .iter_mut()
-            .zip(biases)
-            .for_each(|(value, bias)| *value = if *value + bias > 0.0 { *value + bias } else { 0.0 });
-        outputs.push(dot(row, linear) + dot(second, last));
+        for (value, bias) in second.iter_mut().zip(weights.biases) {
+            *value = rectify(*value + bias);
+        }
+        outputs.push(dot(row, weights.linear) + dot(second, weights.output));
     }
 }
 
@@ -121,37 +163,39 @@ pub(super) fn backward(
     gradient: &mut [f32],
 ) {
     let inputs = batch.len() / errors.len();
-    let [_, _, second_layer, _, last] = ranges(inputs).map(|range| &weights[range]);
+    let weights = parts(weights, inputs);
     gradient.fill(0.0);
-    let [by_linear, by_first, by_second, by_biases, by_last] =
-        gradient.get_disjoint_mut(ranges(inputs)).expect("the parts do not overlap");
-    let Activations { first, second, back_first, .. } = activations;
+    let gradient = parts_mut(gradient, inputs);
+    let Activations { first, second, first_errors, .. } = activations;
     for ((row, second), &error) in batch.chunks_exact(inputs).zip(second.chunks_exact_mut(SECOND)).zip(errors)
     {
-        add_scaled(by_linear, row, error);
-        add_scaled(by_last, second, error);
-        second
-            .iter_mut()
-            .zip(last)
-            .for_each(|(value, weight)| *value = if *value > 0.0 { error * weight } else { 0.0 });
-        add_scaled(by_biases, second, 1.0);
+        add_scaled(gradient.linear, row, error);
+        add_scaled(gradient.output, second, error);
+        // The second layer's values are needed no more, so its errors take their room.
+        for (value, weight) in second.iter_mut().zip(weights.output) {
+            *value = if *value > 0.0 { error * weight } else { 0.0 };
+        }
+        add_scaled(gradient.biases, second, 1.0);
     }
-    view(first, FIRST).transposed().times(view(second, SECOND), by_second);
-    back_first.resize(first.len(), 0.0);
-    view(second, SECOND).times(view(second_layer, SECOND).transposed(), back_first);
-    back_first
-        .iter_mut()
-        .zip(&*first)
-        .for_each(|(back, &value)| *back = if value > 0.0 { *back } else { 0.0 });
-    view(batch, inputs).transposed().times(view(back_first, FIRST), by_first);
+    let second_errors = view(second, SECOND);
+    view(first, FIRST).transposed().times(second_errors, gradient.second);
+    first_errors.resize(first.len(), 0.0);
+    second_errors.times(view(weights.second, SECOND).transposed(), first_errors);
+    for (error, &value) in first_errors.iter_mut().zip(&*first) {
+        *error = if value > 0.0 { *error } else { 0.0 };
+    }
+    view(batch, inputs).transposed().times(view(first_errors, FIRST), gradient.first);
 }
 
 /// Weights whose output is 0 for every input.
 pub(super) fn initial(inputs: usize, random: &mut impl Rng) -> Vec<f32> {
-    let scales = [0.0, (3.0 / inputs as f32).sqrt(), (3.0 / FIRST as f32).sqrt(), 0.0, 0.0];
-    let scales =
-        sizes(inputs).into_iter().zip(scales).flat_map(|(size, scale)| std::iter::repeat_n(scale, size));
-    scales.map(|scale| scale * random.random_range(-1.0..1.0f32)).collect()
+    // A uniform draw from -1 to 1 has variance 1/3, so this keeps the variance of a layer's inputs.
+    let scale_for = |layer_inputs: usize| (3.0 / layer_inputs as f32).sqrt();
+    let mut scales = vec![0.0; weight_count(inputs)];
+    let layers = parts_mut(&mut scales, inputs);
+    layers.first.fill(scale_for(inputs));
+    layers.second.fill(scale_for(FIRST));
+    scales.into_iter().map(|scale| scale * random.random_range(-1.0..1.0f32)).collect()
 }
 
 /// A trained network, with the scaling of its inputs.
@@ -164,21 +208,19 @@ pub(super) struct Network {
 
 impl Network {
     pub fn fits(&self, inputs: usize) -> bool {
-        [self.means.len(), self.scales.len()] == [inputs; 2]
-            && self.weights.len() == sizes(inputs).iter().sum::<usize>()
+        self.means.len() == inputs
+            && self.scales.len() == inputs
+            && self.weights.len() == weight_count(inputs)
     }
 
     /// Appends some rows to a batch.
     #[inline]
     pub fn standardise(&self, rows: &[i16], batch: &mut Vec<f32>) {
-        let (means, scales) = (&*self.means, &*self.scales);
+        let means = &*self.means;
+        let scales = &*self.scales;
         for row in rows.chunks_exact(means.len()) {
-            batch.extend(
-                row.iter()
-                    .zip(means)
-                    .zip(scales)
-                    .map(|((&value, mean), scale)| (f32::from(value) - mean) * scale),
-            );
+            let columns = row.iter().zip(means).zip(scales);
+            batch.extend(columns.map(|((&value, mean), scale)| (f32::from(value) - mean) * scale));
         }
     }
 }
@@ -189,11 +231,14 @@ mod tests {
 
     #[test]
     fn the_gradient_equals_plain_differences() {
-        let (mut random, inputs) = (rand_chacha::ChaCha8Rng::seed_from_u64(3), 11);
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(3);
+        let inputs = 11;
         let mut draw = |len: usize| (0..len).map(|_| random.random_range(-0.5..0.5)).collect::<Vec<f32>>();
-        let (weights, batch, errors) = (draw(sizes(inputs).iter().sum()), draw(5 * inputs), draw(5));
+        let weights = draw(weight_count(inputs));
+        let batch = draw(5 * inputs);
+        let errors = draw(5);
         let plain = |weights: &[f64]| -> f64 {
-            let [linear, first, second, biases, last] = ranges(inputs).map(|range| &weights[range]);
+            let Parts { linear, first, second, biases, output: last } = parts(weights, inputs);
             let output = |row: &[f32]| -> f64 {
                 let sum = |weight: &dyn Fn(usize) -> f64| {
                     (0..inputs).map(|i| f64::from(row[i]) * weight(i)).sum::<f64>()
@@ -206,7 +251,8 @@ mod tests {
             };
             batch.chunks(inputs).zip(&errors).map(|(row, &error)| output(row) * f64::from(error)).sum()
         };
-        let (mut activations, mut gradient) = (Activations::default(), weights.clone());
+        let mut activations = Activations::default();
+        let mut gradient = weights.clone();
         let exact: Vec<f64> = weights.iter().map(|&weight| weight.into()).collect();
         forward(&weights, &batch, inputs, &mut activations);
         assert!((f64::from(dot(&activations.outputs, &errors)) - plain(&exact)).abs() < 1e-4);

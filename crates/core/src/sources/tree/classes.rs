@@ -14,16 +14,21 @@ impl Classes {
     /// The classes of the labels that the given rows of `truth` have.
     pub fn find(truth: &Matrix, rows: &[u32]) -> Self {
         let by_label = truth.transpose_rows(rows.iter().copied());
-        let (mut ids, mut examples) = (HashMap::<&[u8], u32>::new(), Rows::default());
+        // Keyed by the bytes of a class's examples, since floats cannot be hashed.
+        let mut ids = HashMap::<&[u8], u32>::new();
+        let mut examples = Rows::default();
         let mut class_of = Rows::default();
         for positives in by_label.rows() {
-            let next = ids.len() as u32;
-            let class =
-                (!positives.is_empty()).then(|| *ids.entry(bytemuck::cast_slice(positives)).or_insert(next));
-            if class == Some(next) {
+            if positives.is_empty() {
+                class_of.push(&[]);
+                continue;
+            }
+            let new_class = ids.len() as u32;
+            let class = *ids.entry(bytemuck::cast_slice(positives)).or_insert(new_class);
+            if class == new_class {
                 examples.push(positives);
             }
-            class_of.push(class.map(|class| Entry::new(class, 1.0)).as_slice());
+            class_of.push(&[Entry::new(class, 1.0)]);
         }
         let class_of = class_of.finish(ids.len());
         Self {

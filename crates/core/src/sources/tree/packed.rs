@@ -10,28 +10,48 @@ use fearless_simd::{prelude::*, u16x32};
 
 /// The most children that a node can have.
 pub(super) const CHILDREN: usize = 128;
+/// The bit that tells a key from a weight.
 const KEY: u16 = 0x8000;
+/// A weight's child lies above the byte of its value.
+const CHILD_SHIFT: u32 = u8::BITS;
+/// The fewest weights that a bucket is meant for, so that most buckets fit in about one window.
+const BUCKET_WEIGHTS: usize = 24;
 /// Units compared at once. That many units of padding must follow the last node.
 pub(super) const WINDOW: usize = 32;
 /// Ends a node's last run of weights. It is no feature's key.
 pub(super) const END: u16 = u16::MAX;
 
 /// A value's byte is a sign and a 7-bit float from 1/16 to 15.5, with an error of at most 3%.
-const SMALLEST: u32 = 0.0625f32.to_bits() >> 19;
+const SIZE_BITS: u32 = 7;
+const LARGEST_SIZE: u32 = (1 << SIZE_BITS) - 1;
+/// The low bits of an `f32` that a size lacks: it keeps 4 of the 23 of the fraction.
+const DROPPED_BITS: u32 = 19;
+/// The sign bit of an `f32`.
+const SIGN_SHIFT: u32 = 31;
+/// The kept bits of 1/16, from which sizes count.
+const SMALLEST: u32 = 0.0625f32.to_bits() >> DROPPED_BITS;
+/// The value of each byte.
 const VALUES: [f32; 256] = {
-    let (mut values, mut byte) = ([0.0; 256], 0);
+    let mut values = [0.0; 256];
+    let mut byte = 0;
     while byte < 256 {
-        values[byte as usize] = f32::from_bits((byte >> 7) << 31 | (SMALLEST + (byte & 127)) << 19);
+        let sign = byte >> SIZE_BITS;
+        let size = byte & LARGEST_SIZE;
+        values[byte as usize] = f32::from_bits(sign << SIGN_SHIFT | (SMALLEST + size) << DROPPED_BITS);
         byte += 1;
     }
     values
 };
 
-/// One weight, ready for [`pack`].
+/// One weight, ready for [`pack`]: its feature and its unit.
 #[inline]
 pub(super) fn weight(feature: u32, child: usize, value: f32) -> (u32, u16) {
-    let size = ((value.abs().to_bits() + (1 << 18)) >> 19).saturating_sub(SMALLEST).min(127);
-    (feature, (child as u16) << 8 | ((value.to_bits() >> 31) << 7 | size) as u16)
+    let half_step = 1 << (DROPPED_BITS - 1);
+    let rounded = (value.abs().to_bits() + half_step) >> DROPPED_BITS;
+    let size = rounded.saturating_sub(SMALLEST).min(LARGEST_SIZE);
+    let sign = value.to_bits() >> SIGN_SHIFT;
+    let byte = (sign << SIZE_BITS | size) as u16;
+    (feature, (child as u16) << CHILD_SHIFT | byte)
 }
 
 /// The weights of one node.
@@ -44,34 +64,48 @@ pub(super) struct Packed {
 
 /// Packs the weights of a node, whose features lie below `width`.
 pub(super) fn pack(weights: &[(u32, u16)], width: usize) -> Packed {
-    let buckets = (weights.len() / 24).max(width / usize::from(KEY - 1) + 1).next_power_of_two();
-    let (mask, bits) = (buckets as u32 - 1, buckets.trailing_zeros());
-    let mut ends = vec![0u32; buckets];
-    weights.iter().for_each(|&(feature, _)| ends[(feature & mask) as usize] += 1);
-    let mut total = 0;
-    for end in &mut ends {
-        total += std::mem::replace(end, total);
+    // What is left of a feature must fit in a key, and differ from `END`.
+    let fewest_buckets = width / usize::from(KEY - 1) + 1;
+    let buckets = (weights.len() / BUCKET_WEIGHTS).max(fewest_buckets).next_power_of_two();
+    let bucket_mask = buckets as u32 - 1;
+    let bucket_bits = buckets.trailing_zeros();
+
+    // A counting sort: each bucket's count becomes its start, and then moves on to its end.
+    let mut offsets = vec![0u32; buckets];
+    for &(feature, _) in weights {
+        offsets[(feature & bucket_mask) as usize] += 1;
     }
+    let mut total = 0;
+    for offset in &mut offsets {
+        let count = *offset;
+        *offset = total;
+        total += count;
+    }
+    // The rest of each feature lies above its unit, so that a bucket sorts as plain integers.
     let mut sorted = vec![0u32; weights.len()];
     for &(feature, unit) in weights {
-        let end = &mut ends[(feature & mask) as usize];
-        sorted[*end as usize] = (feature >> bits) << 16 | u32::from(unit);
-        *end += 1;
+        let offset = &mut offsets[(feature & bucket_mask) as usize];
+        sorted[*offset as usize] = (feature >> bucket_bits) << u16::BITS | u32::from(unit);
+        *offset += 1;
     }
 
-    let (mut directory, mut units) = (Vec::with_capacity(buckets + 1), vec![END; 2 * weights.len() + 1]);
-    let (mut start, mut len) = (0, 0);
-    for end in ends {
+    let mut directory = Vec::with_capacity(buckets + 1);
+    let mut units = vec![END; 2 * weights.len() + 1];
+    let mut start = 0;
+    let mut len = 0;
+    for end in offsets {
         directory.push(len as u32);
         let bucket = &mut sorted[start..end as usize];
         bucket.sort_unstable();
-        let mut last = 0;
-        for &both in &*bucket {
-            let key = KEY | (both >> 16) as u16;
+        let mut last_key = 0;
+        for &keyed in &*bucket {
+            let key = KEY | (keyed >> u16::BITS) as u16;
+            // A repeated key is written and then overwritten, which needs no branch.
             units[len] = key;
-            len += usize::from(key != last);
-            units[len] = both as u16;
-            (len, last) = (len + 1, key);
+            len += usize::from(key != last_key);
+            units[len] = keyed as u16;
+            len += 1;
+            last_key = key;
         }
         start = end as usize;
     }
@@ -82,9 +116,9 @@ pub(super) fn pack(weights: &[(u32, u16)], width: usize) -> Packed {
 /// Starts loading the buckets that [`add_products`] will read.
 #[inline(always)]
 pub(super) fn prefetch_buckets(directory: &[u32], units: &[u16], vector: &[Entry]) {
-    let mask = directory.len() - 2;
+    let buckets = directory.len() - 1;
     for feature in vector {
-        let start = directory[feature.index() & mask] as usize;
+        let start = directory[feature.index() & (buckets - 1)] as usize;
         prefetch(units, start);
         prefetch(units, start + WINDOW - 1);
     }
@@ -99,23 +133,26 @@ pub(super) fn add_products<S: Simd>(
     vector: &[Entry],
     margins: &mut [f32; CHILDREN],
 ) {
-    let (mask, bits) = (directory.len() - 2, (directory.len() - 1).trailing_zeros());
+    let buckets = directory.len() - 1;
+    let bucket_bits = buckets.trailing_zeros();
     for feature in vector {
-        let bucket = feature.index() & mask;
-        let (mut at, end) = (directory[bucket] as usize, directory[bucket + 1] as usize);
-        let key = KEY | (feature.id >> bits) as u16;
+        let bucket = feature.index() & (buckets - 1);
+        let mut offset = directory[bucket] as usize;
+        let end = directory[bucket + 1] as usize;
+        let key = KEY | (feature.id >> bucket_bits) as u16;
         let found = loop {
-            let first =
-                u16x32::from_slice(simd, &units[at..at + WINDOW]).simd_eq(key).to_bitmask().trailing_zeros()
-                    as usize;
-            if first < WINDOW || at + WINDOW >= end {
-                break at + first;
+            let window = u16x32::from_slice(simd, &units[offset..offset + WINDOW]);
+            let first_match = window.simd_eq(key).to_bitmask().trailing_zeros() as usize;
+            if first_match < WINDOW || offset + WINDOW >= end {
+                break offset + first_match;
             }
-            at += WINDOW;
+            offset += WINDOW;
         };
+        // A match past the end belongs to another bucket.
         if found < end {
             for &unit in units[found + 1..].iter().take_while(|&&unit| unit < KEY) {
-                margins[usize::from(unit >> 8)] += VALUES[usize::from(unit & 255)] * feature.value;
+                let child = usize::from(unit >> CHILD_SHIFT);
+                margins[child] += VALUES[usize::from(unit as u8)] * feature.value;
             }
         }
     }

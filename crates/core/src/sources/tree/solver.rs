@@ -12,8 +12,17 @@ use crate::sparse::Entry;
 use crate::store::prefetch;
 use fearless_simd::{Level, dispatch, f32x16, mask32x16, prelude::*};
 use rand::prelude::*;
+use std::ops::Range;
 
+/// Siblings trained at once: their weights for one feature fill a cache line.
 pub(super) const LANES: usize = 16;
+/// How many rows ahead one is prefetched: enough to hide memory latency.
+const PREFETCH_AHEAD: usize = 3;
+/// Cache lines of a row that are prefetched. The processor follows a longer row by itself.
+const PREFETCHED_LINES: usize = 3;
+const LINE_ENTRIES: usize = 64 / size_of::<Entry>();
+/// A step below this share of the tolerance in every lane is not worth writing to the weights.
+const NEGLIGIBLE: f32 = 0.1;
 
 /// A number for each sibling.
 #[derive(Clone, Copy, Default)]
@@ -29,6 +38,7 @@ pub(super) struct Objective {
     pub bias: f32,
     /// The largest projected gradient at which to stop.
     pub tolerance: f32,
+    /// The most passes over the rows.
     pub passes: usize,
 }
 
@@ -43,16 +53,30 @@ pub(super) struct Solution {
     pub intercept: Lanes,
 }
 
-/// For each row, the sums of the squares of its shared and of its own features.
-pub(super) fn squared_lengths(rows: &Compact) -> Vec<[f32; 2]> {
+/// The sums of the squares of a row's shared and of its own features.
+#[derive(Clone, Copy)]
+pub(super) struct SquaredLength {
+    shared: f32,
+    own: f32,
+}
+
+/// The squared length of each row.
+pub(super) fn squared_lengths(rows: &Compact) -> Vec<SquaredLength> {
     let squares = |row: &[Entry]| row.iter().map(|entry| entry.value * entry.value).sum();
-    rows.shared.rows().zip(rows.own.rows()).map(|(shared, own)| [squares(shared), squares(own)]).collect()
+    let both = rows.shared.rows().zip(rows.own.rows());
+    both.map(|(shared, own)| SquaredLength { shared: squares(shared), own: squares(own) }).collect()
+}
+
+/// A row in the order of a pass. It carries its span, so that prefetching it waits for no other load.
+struct Visit {
+    row: usize,
+    span: Range<usize>,
 }
 
 /// One problem: rows, and for each a bit for each lane in which it is positive.
 pub(super) struct Problem<'a> {
     pub rows: &'a Compact,
-    pub lengths: &'a [[f32; 2]],
+    pub lengths: &'a [SquaredLength],
     pub positive: &'a [u16],
     pub objective: Objective,
     pub seed: u64,
@@ -69,31 +93,40 @@ impl Solution {
     }
 
     #[inline(always)]
-    fn descend<S: Simd>(&mut self, simd: S, &Problem { rows, lengths, positive, objective, seed }: &Problem) {
-        let (weights, duals, entries) = (&mut self.weights[..], &mut self.duals[..], rows.shared.entries());
-        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
-        let (diagonal, bias_squared) = (0.5 / objective.cost, objective.bias * objective.bias);
-        let mut order: Vec<_> = (0..positive.len()).map(|row| (row, rows.shared.span(row))).collect();
+    fn descend<S: Simd>(&mut self, simd: S, problem: &Problem) {
+        let Problem { rows, lengths, positive, objective, seed } = *problem;
+        let weights = &mut self.weights[..];
+        let duals = &mut self.duals[..];
+        let entries = rows.shared.entries();
+        let zero = f32x16::splat(simd, 0.0);
+        let one = f32x16::splat(simd, 1.0);
+        // The squared loss adds 1 / 2C to the diagonal of the dual problem.
+        let diagonal = 0.5 / objective.cost;
+        let bias_squared = objective.bias * objective.bias;
+        let mut order: Vec<_> =
+            (0..positive.len()).map(|row| Visit { row, span: rows.shared.span(row) }).collect();
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
         let mut intercept = zero;
         for _ in 0..objective.passes {
             order.shuffle(&mut random);
-            let mut worst = zero;
-            for place in 0..order.len() {
-                if let Some((row, span)) = order.get(place + 3) {
-                    prefetch(duals, *row);
-                    prefetch(lengths, *row);
-                    prefetch(entries, span.start);
-                    prefetch(entries, span.start + 8);
-                    prefetch(entries, span.start + 16);
+            let mut largest_gradient = zero;
+            for (index, visit) in order.iter().enumerate() {
+                if let Some(ahead) = order.get(index + PREFETCH_AHEAD) {
+                    prefetch(duals, ahead.row);
+                    prefetch(lengths, ahead.row);
+                    for line in 0..PREFETCHED_LINES {
+                        prefetch(entries, ahead.span.start + line * LINE_ENTRIES);
+                    }
                 }
-                let (row, features) = (order[place].0, &entries[order[place].1.clone()]);
-                let [shared, own] = lengths[row];
+                let row = visit.row;
+                let features = &entries[visit.span.clone()];
+                let SquaredLength { shared, own } = lengths[row];
                 let dual = f32x16::load_array_ref(simd, &duals[row].0);
                 let sign = mask32x16::from_bitmask(simd, positive[row].into()).select(one, -one);
 
                 // Two sums, so that each multiply-add need not wait for the one before.
-                let (mut even, mut odd) = (dual.mul_add(own + diagonal, intercept), zero);
+                let mut even = dual.mul_add(own + diagonal, intercept);
+                let mut odd = zero;
                 let (pairs, last) = features.as_chunks::<2>();
                 for [a, b] in pairs {
                     even = f32x16::load_array_ref(simd, &weights[a.index()].0).mul_add(a.value, even);
@@ -103,13 +136,14 @@ impl Solution {
                     even = f32x16::load_array_ref(simd, &weights[a.index()].0).mul_add(a.value, even);
                 }
 
+                // Newton's step on the dual variable, which may not cross 0.
                 let curvature = shared + own + bias_squared + diagonal;
-                let free = (sign - (even + odd)).mul_add(1.0 / curvature, dual);
-                let next = (free * sign).max(zero) * sign;
+                let unclipped = (sign - (even + odd)).mul_add(1.0 / curvature, dual);
+                let next = (unclipped * sign).max(zero) * sign;
                 let step = next - dual;
-                let size = step.abs() * curvature;
-                worst = worst.max(size);
-                if size.simd_gt(objective.tolerance * 0.1).any_true() {
+                let gradient = step.abs() * curvature;
+                largest_gradient = largest_gradient.max(gradient);
+                if gradient.simd_gt(objective.tolerance * NEGLIGIBLE).any_true() {
                     duals[row].0 = next.to_array();
                     intercept = step.mul_add(bias_squared, intercept);
                     for entry in features {
@@ -118,7 +152,7 @@ impl Solution {
                     }
                 }
             }
-            if worst.reduce_max() < objective.tolerance {
+            if largest_gradient.reduce_max() < objective.tolerance {
                 break;
             }
         }
@@ -143,12 +177,13 @@ mod tests {
         );
         let lane = |lane: usize| {
             let mut dense = vec![0.0; matrix.width()];
-            rows.columns
-                .iter()
-                .zip(&solution.weights)
-                .for_each(|(&id, weight)| dense[id as usize] = weight.0[lane]);
+            for (&id, weight) in rows.columns.iter().zip(&solution.weights) {
+                dense[id as usize] = weight.0[lane];
+            }
             for (own, dual) in rows.own.rows().zip(&solution.duals) {
-                own.iter().for_each(|entry| dense[entry.index()] = entry.value * dual.0[lane]);
+                for entry in own {
+                    dense[entry.index()] = entry.value * dual.0[lane];
+                }
             }
             dense.into_iter().chain([solution.intercept.0[lane]]).map(f64::from).collect()
         };
@@ -160,7 +195,8 @@ mod tests {
         // By symmetry the bias is 0, and ½w² + 2(1 − w)² is least at w = 0.8, where it is 0.4.
         let matrix = Matrix::from_fn((2, 1), |i, row| row.push(Entry::new(0, [1.0, -1.0][i])));
         let lane = &solve(Level::new(), &matrix, &[1, 0], 0)[0];
-        let (weight, bias) = (lane[0], lane[1]);
+        let weight = lane[0];
+        let bias = lane[1];
         let objective = (weight * weight + bias * bias) / 2.0
             + (1.0 - weight - bias).powi(2)
             + (1.0 - weight + bias).powi(2);
@@ -189,7 +225,9 @@ mod tests {
                         let sign = if bits >> lane & 1 == 1 { 1.0 } else { -1.0 };
                         let slack =
                             (1.0 - sign * x.iter().zip(weights).map(|(x, w)| x * w).sum::<f64>()).max(0.0);
-                        gradient.iter_mut().zip(&x).for_each(|(g, x)| *g -= 2.0 * slack * sign * x);
+                        for (slope, x) in gradient.iter_mut().zip(&x) {
+                            *slope -= 2.0 * slack * sign * x;
+                        }
                     }
                     assert!(gradient.iter().all(|g| g.abs() < 1e-3), "seed {seed}: {gradient:?}");
                 }
