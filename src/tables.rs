@@ -2,7 +2,7 @@
 
 use crate::Result;
 use labelprune_core::items::Items;
-use labelprune_core::model::{Emitted, Model, Selection, Verdicts};
+use labelprune_core::model::{Emitted, Model, Run, Selection, Verdicts};
 use labelprune_core::parallel::in_ranges;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::sparse::Entry;
@@ -69,20 +69,17 @@ pub(crate) fn write_predictions(
     let layout = table.as_ref().map(|table| table.layout());
     let encoding = model.bind(items)?;
     model.predict(
-        &encoding,
-        rows,
-        selection,
-        watch,
+        Run { binding: &encoding, rows, selection, watch },
         |rows, rankings| {
             let mut encoded = layout?.rows();
             encoded.reserve(rankings.entries().len());
             let mut ahead = rankings.iter().skip(1);
             for (&row, ranking) in rows.iter().zip(rankings.iter()) {
-                model.labels().prefetch(ahead.next().unwrap_or(&[]).iter().map(|label| label.id));
+                model.labels().keys.prefetch(ahead.next().unwrap_or(&[]).iter().map(|label| label.id));
                 push_predictions(
                     &mut encoded,
                     items.names.get(row as usize),
-                    |label| encoding.label(label),
+                    |label| encoding.key(label),
                     ranking,
                 );
             }

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::options::{Known, Trimming, gamma, paths};
 use clap::Args;
-use labelprune_core::metrics::{Evaluation, Trial, evaluate};
+use labelprune_core::metrics::{Evaluation, Judged, evaluate};
 use labelprune_core::rules::cut::check_gamma;
 use labelprune_core::sparse::Matrix;
 use labelprune_io::{Loader, Place, Reader};
@@ -73,8 +73,9 @@ impl Evaluate {
         })?;
         let training = tables.pop_if(|_| self.train_labels.is_some());
         let (truth, predictions, baseline) = (&examples.truth, &tables[0], tables.get(1));
-        let judge =
-            |ranked: &Matrix| Trial::new(self.trimming.apply(ranked, truth.height()), |item| truth.row(item));
+        let judge = |ranked: &Matrix| {
+            Judged::new(self.trimming.apply(ranked, truth.height()), |item| truth.row(item))
+        };
         let evaluation =
             evaluate(truth, &judge(predictions), baseline.map(judge).as_ref(), training.as_ref(), self.gamma);
         Ok(Evaluated { evaluation, ignored: ignored(predictions, truth.height()) })

@@ -66,14 +66,14 @@ impl Explain {
                 .find_label(&clean_name(name).map_err(Error::call)?)
                 .ok_or_else(|| absent(format!("the label {name:?} is never emitted: no example had it")))
         };
-        let labels = model.predictor().explain(
+        let labels = model.labeller().explain(
             &encoding,
-            row,
+            row as u32,
             &selection,
             self.label.as_ref().map(find).transpose()?,
             3,
         );
-        Ok(Explained { item: item.into(), rule: model.summary().rule, labels })
+        Ok(Explained { item: item.into(), rule: model.rule(), labels })
     }
 }
 

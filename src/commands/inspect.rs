@@ -39,11 +39,11 @@ impl Inspect {
     /// Runs the job, and writes the verdicts to `table`, if any.
     pub fn run(&self, table: Option<Place>) -> Result<Inspected> {
         let model = tables::open_model(&self.model)?;
-        let mut table = tables::begin(table, verdict_columns(model.summary().rule), &[&self.model])?;
+        let mut table = tables::begin(table, verdict_columns(model.rule()), &[&self.model])?;
         table.as_mut().map_or(Ok(()), |table| tables::write_verdicts(table, &model.verdicts()))?;
         tables::commit(table)?;
         let substitutions = model.substitutions(20);
-        Ok(Inspected { summary: model.summary().clone(), settings: model.settings().clone(), substitutions })
+        Ok(Inspected { summary: model.summary(), settings: model.settings().clone(), substitutions })
     }
 }
 

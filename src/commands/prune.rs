@@ -5,7 +5,7 @@ use crate::options::{Known, Trimming, gamma, paths};
 use crate::tables::{self, PREDICTIONS, verdict_columns};
 use crate::{Error, Result};
 use clap::Args;
-use labelprune_core::metrics::{Counts, Figures, Trial};
+use labelprune_core::metrics::{Counts, Figures, Judged};
 use labelprune_core::model::Verdicts;
 use labelprune_core::rules::cut::check_gamma;
 use labelprune_core::rules::{RuleKind, prune, shuffled};
@@ -118,7 +118,7 @@ impl Prune {
 
         let (truth, scores) = (&examples.truth, &tables[0]);
         let (order, trimmed) = (shuffled(truth.height(), 0), self.trimming.apply(scores, truth.height()));
-        let trial = Trial::new(trimmed.select_rows(&order), |item| truth.row(order[item] as usize));
+        let trial = Judged::new(trimmed.select_rows(&order), |item| truth.row(order[item] as usize));
         let (labels, gamma) = (examples.labels.clone(), self.gamma);
         let verdicts = Verdicts {
             labels,
@@ -153,8 +153,8 @@ impl Prune {
             pruned: verdicts.pruned(),
             exclusion: self.annif_exclude.map(|limit| Exclusion::new(&verdicts, limit)),
             ignored: ignored(scores, truth.height()),
-            before: trial.tally(0).figures(gamma),
-            after: prune::crossed_curve(&trial, &[gamma]).0[0].1.figures(gamma),
+            before: trial.tally().figures(gamma),
+            after: prune::crossed_curve(&trial, &[gamma]).points[0].tally.figures(gamma),
         })
     }
 }

@@ -102,7 +102,7 @@ pub fn tag_into(training: &Training, to: &Destinations, reader: Reader) -> Resul
         Traits::of(&items, examples.len()..items.len()),
         to.folder.map(|folder| folder.display().to_string()),
     );
-    Ok((Tagged { summary: model.summary().clone(), emitted, others, output }, model, report))
+    Ok((Tagged { summary: model.summary(), emitted, others, output }, model, report))
 }
 
 impl fmt::Display for Tagged {

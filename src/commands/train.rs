@@ -95,7 +95,7 @@ impl Train {
             report.write_text(&Report::new(&model, &items, &examples, None)?.to_string())?;
         }
         report.into_iter().chain([output]).try_for_each(Output::commit)?;
-        Ok(Trained(model.summary().clone()))
+        Ok(Trained(model.summary()))
     }
 }
 

@@ -146,7 +146,15 @@ impl Known {
             );
             return Err(self.labels.problem(problem).into());
         }
-        Ok((Examples { labels: ids.labels, truth, ..Examples::default() }, more))
+        Ok((
+            Examples {
+                labels: ids.labels,
+                truth,
+                broader: parents.unwrap_or_default(),
+                ..Examples::default()
+            },
+            more,
+        ))
     }
 
     /// Reads the labels, the files that `fit` names, and the inputs.

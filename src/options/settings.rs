@@ -5,7 +5,7 @@ use clap::Args;
 use labelprune_core::model::Settings;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::{Cut, check_gamma};
-use labelprune_core::sources::graph::Propagation;
+use labelprune_core::sources::Propagation;
 use labelprune_core::sources::{SourceKind, SourceSettings};
 use labelprune_core::sparse::Matrix;
 use labelprune_io::{Place, Reader};

@@ -1,8 +1,9 @@
 //! The items to label, with their inputs, and the labels that are known.
 
-use crate::Input;
+use crate::labels::LabelNames;
 use crate::sparse::{Entry, Matrix, to_set};
 use crate::store::{Labels, Names, Strings};
+use crate::{Input, InputSet};
 
 /// A bipartite graph of queries and items.
 #[derive(Clone)]
@@ -18,7 +19,7 @@ pub struct Graph {
 pub struct Texts {
     /// The texts, in any order.
     pub strings: Strings,
-    /// For each item, the place of its text, if it has one.
+    /// For each item, the index of its text, if it has one.
     pub places: Vec<Option<u32>>,
 }
 
@@ -69,21 +70,42 @@ impl Items {
         Input::ALL.into_iter().filter(|&input| self.has(input))
     }
 
-    /// Whether there is a graph, text or features.
-    pub fn has_own_input(&self) -> bool {
-        self.graph.is_some() || self.texts.is_some() || self.features.is_some()
+    /// The edges of the item in `row`.
+    #[inline]
+    pub fn edges(&self, row: usize) -> &[Entry] {
+        self.graph.as_ref().map_or(&[], |graph| graph.edges.row(row))
+    }
+
+    /// The text of the item in `row`.
+    pub fn text(&self, row: usize) -> &str {
+        self.texts.as_ref().map_or("", |texts| texts.get(row))
+    }
+
+    /// The given features of the item in `row`.
+    pub fn features(&self, row: usize) -> &[Entry] {
+        self.features.as_ref().map_or(&[], |features| features.row(row))
+    }
+
+    /// The inputs that the item in `row` has.
+    pub fn inputs_of(&self, row: usize) -> InputSet {
+        let mut inputs = InputSet::default();
+        let mut note = |input: InputSet, is_empty: bool| {
+            if !is_empty {
+                inputs.insert(input);
+            }
+        };
+        note(InputSet::of(Input::Graph), self.edges(row).is_empty());
+        note(InputSet::of(Input::Texts), self.text(row).is_empty());
+        note(InputSet::of(Input::Features), self.features(row).is_empty());
+        for (file, scores) in self.scores.iter().enumerate() {
+            note(InputSet::score_file(file), scores.ranked.row(row).is_empty());
+        }
+        inputs
     }
 
     /// Whether anything is known about the item in `row`.
     pub fn knows(&self, row: usize) -> bool {
-        let matrices = self
-            .graph
-            .iter()
-            .map(|graph| &graph.edges)
-            .chain(&self.features)
-            .chain(self.scores.iter().map(|scores| &scores.ranked));
-        matrices.into_iter().any(|matrix| !matrix.row(row).is_empty())
-            || self.texts.as_ref().is_some_and(|texts| !texts.get(row).is_empty())
+        !self.inputs_of(row).is_empty()
     }
 
     /// The number of items.
@@ -106,35 +128,13 @@ pub struct Examples {
     pub truth: Matrix,
     /// The labels of the items that follow the examples, in their rows, to choose the cut on.
     pub validation: Option<Matrix>,
-    /// Names that labels go by in texts, ordered by label.
-    pub names: Vec<(u32, String)>,
-}
-
-/// What labels are called in texts.
-#[derive(Clone, Copy)]
-pub struct LabelNames<'a> {
-    labels: &'a Labels,
-    given: &'a [(u32, String)],
-}
-
-impl<'a> LabelNames<'a> {
-    /// The names given for a label, or else the label itself.
-    pub fn of(self, label: u32) -> impl Iterator<Item = &'a str> {
-        let given = &self.given[self.given.partition_point(|name| name.0 < label)
-            ..self.given.partition_point(|name| name.0 <= label)];
-        given
-            .iter()
-            .map(|name| name.1.as_str())
-            .chain(given.is_empty().then(|| self.labels.get(label as usize)))
-    }
+    /// What labels are called in texts.
+    pub names: LabelNames,
+    /// The broader labels of each.
+    pub broader: Matrix,
 }
 
 impl Examples {
-    /// What the labels are called in texts.
-    pub fn label_names(&self) -> LabelNames<'_> {
-        LabelNames { labels: &self.labels, given: &self.names }
-    }
-
     /// The number of examples.
     pub fn len(&self) -> usize {
         self.truth.height()

@@ -4,9 +4,11 @@
 //! This crate touches no terminal, no network and no file but the model's.
 
 mod error;
+pub mod evidence;
 pub mod features;
 mod input;
 pub mod items;
+pub mod labels;
 mod message;
 pub mod metrics;
 pub mod model;
@@ -20,7 +22,7 @@ pub mod theory;
 mod watch;
 
 pub use error::{Error, Result};
-pub use input::Input;
+pub use input::{Input, InputSet};
 pub use message::{Argument, Message};
 pub use watch::{Unwatched, Watch};
 

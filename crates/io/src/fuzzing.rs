@@ -134,7 +134,7 @@ pub fn model(edits: &[u8]) -> bool {
     let Ok(model) = Model::from_bytes(&bytes) else { return false };
     _ = (model.verdicts().by_harm(), model.substitutions(3), model.select(Some(Cut::Precision(0.1)), &[]));
     if let (Ok(encoding), Ok(selection)) = (model.bind(items), model.select(None, &[])) {
-        let mut predictor = model.predictor();
+        let mut predictor = model.labeller();
         [3, 7].into_iter().for_each(|row| _ = predictor.explain(&encoding, row, &selection, None, 3));
     }
     true

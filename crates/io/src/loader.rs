@@ -4,6 +4,7 @@ use crate::collected::Collected;
 use crate::error::{Error, Result, shown};
 use crate::{Batch, Place, Reader, Table};
 use labelprune_core::items::{Graph, Texts};
+use labelprune_core::labels::{LabelName, LabelNames};
 use labelprune_core::sparse::{Entry, Matrix, MatrixBuilder, rank_as_given, sum_repeats, to_set};
 use labelprune_core::store::{Labels, NameTable, Strings};
 
@@ -244,12 +245,12 @@ impl<'a> Loader<'a> {
     }
 
     /// Reads the names that some of `labels` go by, ordered by label.
-    pub fn label_names(&self, place: &Place, labels: &Labels) -> Result<Vec<(u32, String)>> {
+    pub fn label_names(&self, place: &Place, labels: &Labels) -> Result<LabelNames> {
         let (mut names, mut first) = (Vec::new(), None);
         self.reader.read(place, Table::Names, |batch| {
             for (label, name, _) in batch.rows().filter(|(_, name, _)| !name.is_empty()) {
                 first.get_or_insert_with(|| shown(label));
-                names.extend(labels.find(label).map(|label| (label, name.to_string())));
+                names.extend(labels.find(label).map(|label| LabelName { label, text: name.into() }));
             }
             Ok(())
         })?;
@@ -259,9 +260,7 @@ impl<'a> Loader<'a> {
                 shown(known)
             )));
         }
-        names.sort_unstable();
-        names.dedup();
-        Ok(names)
+        Ok(LabelNames::new(names))
     }
 
     /// Closes the label set; tables read afterwards start a new one.

@@ -40,7 +40,7 @@ impl Model {
     }
 
     fn labels(&self) -> Vec<&str> {
-        self.0.labels().iter().collect()
+        self.0.labels().keys.iter().collect()
     }
 
     fn inputs(&self) -> Vec<&str> {

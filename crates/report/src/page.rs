@@ -10,6 +10,7 @@ use labelprune_core::metrics::{Counts, Figures};
 use labelprune_core::model::{Emitted, Implication, Model, Summary, Verdicts};
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sources::SourceKind;
+use labelprune_core::sparse::Entry;
 use labelprune_core::theory::{Bound, PowerLaw};
 use std::collections::HashMap;
 
@@ -59,8 +60,8 @@ struct Theory {
 /// The report: one page that needs no other file. Its text is its `Display`.
 #[derive(Template)]
 #[template(path = "report.html")]
-pub struct Report<'a> {
-    summary: &'a Summary,
+pub struct Report {
+    summary: Summary,
     emitted: Option<Emitted>,
     /// The model's own figures, unless no example was held out.
     own: Option<Figures>,
@@ -106,32 +107,21 @@ fn label_rows(verdicts: &Verdicts, items: &Items, examples: &Examples) -> [Vec<L
 
 /// Evenly spaced items that are no examples, whether they get labels or not.
 fn sample(model: &Model, items: &Items, examples: usize) -> Result<Vec<SampledItem>> {
-    let (encoding, selection) = (model.bind(items)?, model.select(None, &[])?);
-    let (mut predictor, mut labels) = (model.predictor(), Vec::new());
-    let rows = (examples..items.len()).step_by((items.len() - examples).div_ceil(SAMPLE).max(1));
-    let item = |row: usize| {
-        predictor.predict(&encoding, row, &selection, &mut labels);
-        SampledItem {
-            name: short(items.names.get(row)),
-            text: short(items.texts.as_ref().map_or("", |texts| texts.get(row))),
-            labels: labels
-                .iter()
-                .take(SHOWN)
-                .map(|label| (short(encoding.label(label.id)), label.value))
-                .collect(),
-        }
+    let binding = model.bind(items)?;
+    let step = (items.len() - examples).div_ceil(SAMPLE).max(1);
+    let rows: Vec<u32> = (examples as u32..items.len() as u32).step_by(step).collect();
+    let labelled = model.labeller().label(&binding, &rows, &model.select(None, &[])?);
+    let item = |(&row, labels): (&u32, &[Entry])| SampledItem {
+        name: short(items.names.get(row as usize)),
+        text: short(items.text(row as usize)),
+        labels: labels.iter().take(SHOWN).map(|label| (short(binding.key(label.id)), label.value)).collect(),
     };
-    Ok(rows.map(item).collect())
+    Ok(rows.iter().zip(labelled.labels.iter()).map(item).collect())
 }
 
-impl<'a> Report<'a> {
+impl Report {
     /// The report on a model, the data that it was fitted on, and what the other items got.
-    pub fn new(
-        model: &'a Model,
-        items: &Items,
-        examples: &Examples,
-        emitted: Option<Emitted>,
-    ) -> Result<Self> {
+    pub fn new(model: &Model, items: &Items, examples: &Examples, emitted: Option<Emitted>) -> Result<Self> {
         let (summary, verdicts) = (model.summary(), model.verdicts());
         let own = summary.methods.last().map(|method| method.figures);
         let curves = model.curves().zip(own.as_ref()).into_iter();

@@ -9,23 +9,26 @@ use labelprune_core::theory::PowerLaw;
 const COLOURS: [&str; 5] = [GREY, PURPLE, GREEN, ORANGE, BLUE];
 const INK: &str = "#161b22";
 
+fn lowest_gamma(curves: &Curves) -> f64 {
+    curves.gammas().next().unwrap_or_default()
+}
+
 /// Each method's name and colour, and its point at each gamma that has one.
 fn methods(curves: &Curves, point: impl Fn(f64, &Tally) -> Option<[f64; 2]>) -> impl Iterator<Item = Series> {
-    curves.tallies(0).zip(COLOURS).enumerate().map(move |(method, ((name, _), colour))| {
-        let points = curves
-            .pruning
-            .0
-            .iter()
-            .enumerate()
-            .filter_map(|(place, (gamma, _))| point(*gamma, &curves.tallies(place).nth(method)?.1));
-        let mut points: Vec<_> = points.collect();
-        points.dedup();
-        Series::new(name, colour, Stroke::Solid, points)
-    })
+    curves.tallies(lowest_gamma(curves)).into_iter().zip(COLOURS).enumerate().map(
+        move |(method, ((name, _), colour))| {
+            let points =
+                curves.gammas().filter_map(|gamma| point(gamma, &curves.tallies(gamma).get(method)?.1));
+            let mut points: Vec<_> = points.collect();
+            points.dedup();
+            Series::new(name, colour, Stroke::Solid, points)
+        },
+    )
 }
 
 pub fn gain(curves: &Curves, own: &Figures) -> Chart {
-    let best = curves.tallies(0).map(|(_, tally)| tally.gain(curves.pruning.0[0].0)).fold(0.01, f64::max);
+    let lowest = lowest_gamma(curves);
+    let best = curves.tallies(lowest).iter().map(|(_, tally)| tally.gain(lowest)).fold(0.01, f64::max);
     let chosen = Series::new("chosen cut", INK, Stroke::Rings, [[own.gamma, own.gain]]);
     Chart {
         title: "Gain by the cost of a wrong label".into(),
@@ -36,7 +39,11 @@ pub fn gain(curves: &Curves, own: &Figures) -> Chart {
 }
 
 pub fn precision(curves: &Curves, own: &Figures) -> Chart {
-    let most = curves.tallies(0).map(|(_, tally)| tally.recall()).fold(own.recall, f64::max);
+    let most = curves
+        .tallies(lowest_gamma(curves))
+        .iter()
+        .map(|(_, tally)| tally.recall())
+        .fold(own.recall, f64::max);
     // A precision from a handful of labels would be noise.
     let point = |_, tally: &Tally| (tally.emitted() >= 30.0).then(|| [tally.recall(), tally.precision()]);
     let chosen = Series::new("chosen cut", INK, Stroke::Rings, [[own.recall, own.precision]]);

@@ -10,7 +10,7 @@ use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::Response;
-use labelprune_core::model::Predictor;
+use labelprune_core::model::Labeller;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
 use serde::de::DeserializeOwned;
@@ -73,7 +73,7 @@ fn form<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
 
 fn suggestions(
     service: &Service,
-    predictor: &mut Predictor,
+    predictor: &mut Labeller,
     documents: Vec<Document>,
     options: Options,
 ) -> Result<Vec<Suggestions>, Problem> {
@@ -83,7 +83,7 @@ fn suggestions(
     // A probability's threshold is a gamma. Other scores are only filtered by it.
     let as_gamma = options
         .threshold
-        .filter(|_| service.model.summary().rule == RuleKind::Calibrate)
+        .filter(|_| service.model.rule() == RuleKind::Calibrate)
         .map(|least| least.clamp(1e-9, 1.0 - 1e-9));
     let selection = service.select(options.gamma.or(as_gamma).map(Cut::Gamma), &[])?;
     let items = documents.into_iter().map(|document| Item {
@@ -143,7 +143,7 @@ pub async fn suggest(
     body: Body,
 ) -> Result<Response, Problem> {
     check(service, id)?;
-    let work = move |bytes: &[u8], predictor: &mut Predictor| {
+    let work = move |bytes: &[u8], predictor: &mut Labeller| {
         let (own, other): (Options, Options) = (form(bytes)?, form(query.unwrap_or_default().as_bytes())?);
         let options = Options {
             limit: own.limit.or(other.limit),
@@ -169,7 +169,7 @@ pub async fn suggest_batch(
     body: Body,
 ) -> Result<Response, Problem> {
     check(service, id)?;
-    let work = move |bytes: &[u8], predictor: &mut Predictor| {
+    let work = move |bytes: &[u8], predictor: &mut Labeller| {
         let Documents { documents } = serde_json::from_slice(bytes).map_err(Problem::bad)?;
         suggestions(service, predictor, documents, form(query.unwrap_or_default().as_bytes())?)
     };

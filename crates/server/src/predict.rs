@@ -6,7 +6,7 @@ use crate::service::Service;
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
-use labelprune_core::model::{Explanation, Predictor, Selection};
+use labelprune_core::model::{Explanation, Labeller, Selection};
 use labelprune_core::rules::cut::Cut;
 use labelprune_io::clean_name;
 use serde::{Deserialize, Serialize};
@@ -57,25 +57,27 @@ pub struct Answer {
 
 pub fn label(
     service: &Service,
-    predictor: &mut Predictor,
+    predictor: &mut Labeller,
     given: Vec<Item>,
     selection: &Selection,
     explain: bool,
 ) -> Result<Vec<Labelled>, Problem> {
     let items = items::load(&given, service.model.score_files())?;
-    let (encoding, mut labels) = (service.model.bind(&items)?, Vec::new());
-    let labelled = |(row, item): (usize, Item)| {
-        predictor.predict(&encoding, row, selection, &mut labels);
-        Labelled {
+    let binding = service.model.bind(&items)?;
+    let rows: Vec<u32> = (0..items.len() as u32).collect();
+    let all = predictor.label(&binding, &rows, selection);
+    let mut answers = Vec::new();
+    for ((item, labels), row) in given.into_iter().zip(all.labels.iter()).zip(rows) {
+        answers.push(Labelled {
             id: item.id,
             labels: labels
                 .iter()
-                .map(|label| Prediction { label: encoding.label(label.id).into(), score: label.value })
+                .map(|label| Prediction { label: binding.key(label.id).into(), score: label.value })
                 .collect(),
-            explanations: explain.then(|| predictor.explain(&encoding, row, selection, None, 3)),
-        }
-    };
-    Ok(given.into_iter().enumerate().map(labelled).collect())
+            explanations: explain.then(|| predictor.explain(&binding, row, selection, None, 3)),
+        });
+    }
+    Ok(answers)
 }
 
 /// Label a batch of items
@@ -84,7 +86,7 @@ pub fn label(
     (status = "default", body = Problem, content_type = "application/problem+json"),
 ))]
 pub async fn predict(State(service): State<&'static Service>, body: Body) -> Result<Response, Problem> {
-    let work = move |bytes: &[u8], predictor: &mut Predictor| {
+    let work = move |bytes: &[u8], predictor: &mut Labeller| {
         let Question { items, gamma, precision, top, drop, explain } =
             serde_json::from_slice(bytes).map_err(Problem::bad)?;
         if top.is_some_and(|top| top > TOP) || (explain && items.len() > EXPLAINED) {

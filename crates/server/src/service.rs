@@ -4,7 +4,7 @@ use crate::problem::Problem;
 use axum::body::{Body, HttpBody};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use labelprune_core::model::{Model, Predictor, Selection};
+use labelprune_core::model::{Labeller, Model, Selection};
 use labelprune_core::parallel::Pool;
 use labelprune_core::rules::cut::Cut;
 use serde::Serialize;
@@ -28,7 +28,7 @@ pub struct Service {
     pub(crate) cut: Cut,
     dropped: Vec<String>,
     selection: Selection,
-    predictors: Pool<Predictor<'static>>,
+    predictors: Pool<Labeller<'static>>,
     places: Semaphore,
 }
 
@@ -40,7 +40,7 @@ impl Service {
         cut: Option<Cut>,
         dropped: Vec<String>,
     ) -> labelprune_core::Result<Self> {
-        let (selection, cut) = (model.select(cut, &dropped)?, cut.unwrap_or(model.summary().cut));
+        let (selection, cut) = (model.select(cut, &dropped)?, cut.unwrap_or(model.cut()));
         Ok(Self {
             model: Box::leak(model.into()),
             project,
@@ -64,7 +64,7 @@ impl Service {
     pub(crate) async fn answer<T: Serialize>(
         &'static self,
         body: Body,
-        work: impl FnOnce(&[u8], &mut Predictor) -> Result<T, Problem> + Send + 'static,
+        work: impl FnOnce(&[u8], &mut Labeller) -> Result<T, Problem> + Send + 'static,
     ) -> Result<Response, Problem> {
         let too_large = || {
             Problem::new(
@@ -91,7 +91,7 @@ impl Service {
             // The place is held until the work is done, even if its client has gone.
             let _place = place;
             let answer =
-                self.predictors.with(|| self.model.predictor(), |predictor| work(&bytes, predictor))?;
+                self.predictors.with(|| self.model.labeller(), |predictor| work(&bytes, predictor))?;
             serde_json::to_vec(&answer).map_err(Problem::bad)
         });
         let json = json.await.map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, error))??;

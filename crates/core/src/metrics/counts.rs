@@ -1,7 +1,6 @@
 //! True and false positives, label by label.
 
-use super::Trial;
-use crate::sparse::Entry;
+use super::judged::{Judged, Judgement};
 use bytemuck::{Pod, Zeroable};
 
 /// How one label fared.
@@ -15,26 +14,27 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// Counts, for each label, the candidates of the given items that `emitted` accepts.
-    pub fn by_label(
-        trial: &Trial,
-        items: impl Iterator<Item = usize>,
-        emitted: impl Fn(usize, Entry) -> bool,
-    ) -> Vec<Counts> {
-        let mut counts = vec![Counts::default(); trial.candidates.width()];
+    /// Counts, for each label, the candidates of some items.
+    pub fn by_label(judged: &Judged, items: impl Iterator<Item = usize>) -> Vec<Counts> {
+        let mut counts = vec![Counts::default(); judged.candidates.width()];
         for item in items {
-            for (candidate, hit) in trial.judged(item).filter(|&(candidate, _)| emitted(item, candidate)) {
-                let counts = &mut counts[candidate.index()];
-                counts.tp += u32::from(hit);
-                counts.fp += u32::from(!hit);
+            for Judgement { label, is_true } in judged.of(item) {
+                counts[label.index()].add(is_true);
             }
         }
         counts
     }
 
-    /// Counts all candidates of all items.
-    pub fn of_all(trial: &Trial) -> Vec<Counts> {
-        Self::by_label(trial, 0..trial.items(), |_, _| true)
+    /// Counts the candidates of all items.
+    pub fn of_all(judged: &Judged) -> Vec<Counts> {
+        Self::by_label(judged, 0..judged.items())
+    }
+
+    /// Counts one more prediction.
+    #[inline]
+    pub fn add(&mut self, is_true: bool) {
+        self.tp += u32::from(is_true);
+        self.fp += u32::from(!is_true);
     }
 
     /// Times it was predicted.

@@ -1,129 +1,136 @@
 //! What would have happened at every cut, from one pass over judged candidates.
 
-use super::Tally;
-use crate::sparse::{Entry, Matrix};
+use super::judged::{Judged, Judgement};
+use super::tally::Tally;
+use crate::sparse::Entry;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
-/// Candidates for items whose labels are known.
-pub struct Trial {
-    /// For each item, its candidates, best first.
-    pub candidates: Matrix,
-    /// For each entry of `candidates`, whether it is true.
-    hits: Vec<bool>,
-    /// For each item, the number of its true labels.
-    true_labels: Vec<u32>,
+/// Items that one thread tallies at a time: enough to outweigh adding up the threads' sums.
+const ITEMS_A_TASK: usize = 1024;
+
+/// The outcome at one cut.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Point {
+    /// The cut: a gamma or a threshold.
+    pub cut: f64,
+    /// What it emits.
+    pub tally: Tally,
 }
 
-impl Trial {
-    /// Judges each row of `candidates` by the true labels that `truth` gives for its number.
-    pub fn new<'a>(candidates: Matrix, truth: impl Fn(usize) -> &'a [Entry]) -> Self {
-        let mut hits = Vec::with_capacity(candidates.entries().len());
-        let mut true_labels = Vec::with_capacity(candidates.height());
-        for (item, row) in candidates.rows().enumerate() {
-            let truth = truth(item);
-            true_labels.push(truth.len() as u32);
-            hits.extend(
-                row.iter()
-                    .map(|candidate| truth.binary_search_by_key(&candidate.id, |label| label.id).is_ok()),
-            );
-        }
-        Self { candidates, hits, true_labels }
-    }
-
-    /// The number of items.
-    pub fn items(&self) -> usize {
-        self.true_labels.len()
-    }
-
-    /// An item's candidates, each with whether it is true.
-    pub fn judged(&self, item: usize) -> impl Iterator<Item = (Entry, bool)> {
-        let span = self.candidates.span(item);
-        self.candidates.entries()[span.clone()].iter().copied().zip(self.hits[span].iter().copied())
-    }
-
-    /// The tally of one item when its best `limit` candidates are emitted (0: all).
-    pub fn tally_of(&self, item: usize, limit: usize) -> Tally {
-        let hits = &self.hits[self.candidates.span(item)];
-        let hits = if limit == 0 { hits } else { &hits[..limit.min(hits.len())] };
-        let right = hits.iter().filter(|&&hit| hit).count();
-        Tally::of_item(right as f64, (hits.len() - right) as f64, f64::from(self.true_labels[item]))
-    }
-
-    /// The tally when each item's best `limit` candidates are emitted (0: all).
-    pub fn tally(&self, limit: usize) -> Tally {
-        let mut total = Tally::default();
-        (0..self.items()).for_each(|item| total.add(&self.tally_of(item, limit), 1.0));
-        total
-    }
-}
-
-/// The tally at each of some rising cuts.
+/// The outcome at each of some cuts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Curve(pub Vec<(f64, Tally)>);
+#[serde(transparent)]
+pub struct Curve {
+    /// By rising cut.
+    pub points: Vec<Point>,
+}
+
+/// A candidate that passes some cuts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Passing {
+    cuts: usize,
+    is_true: bool,
+}
+
+/// For each cut, what changes when it is taken in place of the next higher.
+struct Changes {
+    by_cut: Vec<Tally>,
+    passing: Vec<Passing>,
+}
+
+impl Changes {
+    fn new(cuts: usize) -> Self {
+        Self { by_cut: vec![Tally::default(); cuts], passing: Vec::new() }
+    }
+
+    /// Adds an item, whose candidates are in `passing`.
+    fn add_item(&mut self, true_labels: f64) {
+        let mut right = 0.0;
+        let mut wrong = 0.0;
+        let mut before = Tally::of_item(right, wrong, true_labels);
+        if let Some(highest) = self.by_cut.last_mut() {
+            highest.add(&before);
+        }
+        self.passing.sort_unstable();
+        for Passing { cuts, is_true } in self.passing.drain(..).rev() {
+            if is_true {
+                right += 1.0
+            } else {
+                wrong += 1.0
+            }
+            let after = Tally::of_item(right, wrong, true_labels);
+            self.by_cut[cuts - 1].add(&after);
+            self.by_cut[cuts - 1].subtract(&before);
+            before = after;
+        }
+    }
+
+    fn merged(mut self, other: Self) -> Self {
+        for (sum, more) in self.by_cut.iter_mut().zip(&other.by_cut) {
+            sum.add(more);
+        }
+        self
+    }
+}
 
 impl Curve {
-    /// Tallies the given items as if each cut emitted the candidates whose `worth` is at least that
-    /// cut. `worth` gets an item's number and a candidate.
+    /// Tallies some items as if each of the rising `cuts` emitted the candidates whose `worth` is at
+    /// least that cut. `worth` gets an item's number and a candidate.
     pub fn new(
-        trial: &Trial,
-        items: impl IndexedParallelIterator<Item = usize>,
+        judged: &Judged,
+        items: Range<usize>,
         cuts: &[f64],
         worth: impl Fn(usize, Entry) -> f32 + Sync,
     ) -> Self {
         let bounds: Vec<f32> = cuts.iter().map(|&cut| cut as f32).collect();
-        // Entry n holds what changes when the candidates that pass exactly n cuts are let in.
-        let empty = || vec![Tally::default(); cuts.len() + 1];
+        let lowest = bounds.first().copied().unwrap_or(f32::NAN);
+        let add_item = |mut changes: Changes, item: usize| {
+            for Judgement { label, is_true } in judged.of(item) {
+                let worth = worth(item, label);
+                if worth >= lowest {
+                    changes
+                        .passing
+                        .push(Passing { cuts: bounds.partition_point(|&bound| bound <= worth), is_true });
+                }
+            }
+            changes.add_item(judged.true_labels(item).into());
+            changes
+        };
+        let empty = || Changes::new(cuts.len());
         let changes = items
-            .with_min_len(1024)
-            .fold(
-                || (empty(), Vec::new()),
-                |(mut changes, mut passes), item| {
-                    passes.clear();
-                    passes.extend(trial.judged(item).filter_map(|(candidate, hit)| {
-                        let worth = worth(item, candidate);
-                        (worth >= *bounds.first()?)
-                            .then(|| (bounds.partition_point(|&bound| bound <= worth), hit))
-                    }));
-                    passes.sort_unstable();
-                    let (mut right, mut wrong, truth) = (0.0, 0.0, f64::from(trial.true_labels[item]));
-                    let mut before = Tally::of_item(0.0, 0.0, truth);
-                    changes[cuts.len()].add(&before, 1.0);
-                    for &(passed, hit) in passes.iter().rev() {
-                        *(if hit { &mut right } else { &mut wrong }) += 1.0;
-                        let after = Tally::of_item(right, wrong, truth);
-                        changes[passed].add(&after, 1.0);
-                        changes[passed].add(&before, -1.0);
-                        before = after;
-                    }
-                    (changes, passes)
-                },
-            )
-            .map(|(changes, _)| changes)
-            .reduce(empty, |mut all, part| {
-                all.iter_mut().zip(&part).for_each(|(all, part)| all.add(part, 1.0));
-                all
-            });
-        let mut running = Tally::default();
-        let mut points: Vec<_> = (cuts.iter().zip(&changes[1..]).rev())
-            .map(|(&cut, change)| {
-                running.add(change, 1.0);
-                (cut, running)
-            })
-            .collect();
+            .into_par_iter()
+            .with_min_len(ITEMS_A_TASK)
+            .fold(empty, add_item)
+            .reduce(empty, Changes::merged);
+
+        let mut tally = Tally::default();
+        let mut points = Vec::with_capacity(cuts.len());
+        for (&cut, change) in cuts.iter().zip(&changes.by_cut).rev() {
+            tally.add(change);
+            points.push(Point { cut, tally });
+        }
         points.reverse();
-        Self(points)
+        Self { points }
     }
 
-    /// The place of the cut that `merit` likes best; the strictest one if several tie.
+    /// The tally at one of its cuts.
+    pub fn at(&self, cut: f64) -> Option<Tally> {
+        self.points.iter().find(|point| point.cut == cut).map(|point| point.tally)
+    }
+
+    /// The index of the cut that `merit` likes best; the strictest one if several tie.
     pub fn best(&self, merit: impl Fn(&Tally) -> f64) -> usize {
-        (0..self.0.len()).max_by(|&a, &b| merit(&self.0[a].1).total_cmp(&merit(&self.0[b].1))).unwrap_or(0)
+        let merit = |index: &usize| merit(&self.points[*index].tally);
+        (0..self.points.len()).max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or(0)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sparse::Matrix;
     use proptest::prelude::*;
 
     proptest! {
@@ -137,12 +144,12 @@ mod tests {
             let pairs = |item: usize| items[item].iter().zip(0..);
             let candidates = Matrix::from_fn(shape, |item, row| row.extend(pairs(item).map(|(c, id)| Entry::new(id, c.0.into()))));
             let truth = Matrix::from_fn(shape, |item, row| row.extend(pairs(item).filter(|(c, _)| c.1).map(|(_, id)| Entry::new(id, 1.0))));
-            let trial = Trial::new(candidates, |item| truth.row(item));
-            for (cut, tally) in Curve::new(&trial, (0..items.len()).into_par_iter(), &[2.0, 3.0, 7.5], |_, c| c.value).0 {
+            let judged = Judged::new(candidates, |item| truth.row(item));
+            for Point { cut, tally } in Curve::new(&judged, 0..items.len(), &[2.0, 3.0, 7.5], |_, c| c.value).points {
                 let mut plain = Tally::default();
                 for item in &items {
                     let count = |least: f64, hit| item.iter().filter(|c| f64::from(c.0) >= least && c.1 == hit).count() as f64;
-                    plain.add(&Tally::of_item(count(cut, true), count(cut, false), count(0.0, true)), 1.0);
+                    plain.add(&Tally::of_item(count(cut, true), count(cut, false), count(0.0, true)));
                 }
                 prop_assert_eq!(tally, plain);
             }

@@ -1,9 +1,12 @@
 //! All measures of one set of predictions.
 
-use super::ranking::inverse_propensities;
-use super::{Counts, Figures, Ranking, Tally, Trial, share};
+use super::bands::{Band, BandCounts};
+use super::counts::Counts;
+use super::judged::Judged;
+use super::ranking::{Ranking, inverse_propensities};
+use super::tally::{Figures, Tally, share};
 use crate::sparse::Matrix;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// The result of [`evaluate`].
 #[derive(Debug, Serialize)]
@@ -42,102 +45,64 @@ pub struct Difference {
     pub gain_difference_interval: [f64; 2],
 }
 
-/// The labels with a similar number of training examples.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Band {
-    /// The range of that number, such as `2-4`.
-    pub examples: String,
-    /// How many such labels are true or predicted for some item.
-    pub labels: u64,
-    /// How often they are true.
-    pub truths: u64,
-    /// How often they are predicted.
-    pub predicted: u64,
-    /// Their precision.
-    pub precision: f64,
-    /// Their recall.
-    pub recall: f64,
-    /// Their gain.
-    pub gain: f64,
-}
-
-impl Band {
-    /// Sorts labels into bands by `trained`, their counts in training. `truths` are their counts
-    /// among the judged items. If those are `held_out` examples, an item's true labels had one
-    /// example fewer to be learned from.
-    pub fn split(
-        counts: &[Counts],
-        truths: &[u32],
-        trained: &[u32],
-        held_out: bool,
-        gamma: f64,
-    ) -> Vec<Band> {
-        const BANDS: [(u32, &str); 6] =
-            [(0, "0"), (1, "1"), (2, "2-4"), (5, "5-19"), (20, "20-99"), (100, "100+")];
-        let mut sums = [[0u64; 4]; BANDS.len()];
-        for ((counts, &truths), &trained) in counts.iter().zip(truths).zip(trained) {
-            let band = |examples: u32| BANDS.partition_point(|&(least, _)| least <= examples) - 1;
-            let (if_true, if_false) = (band(trained.saturating_sub(held_out.into())), band(trained));
-            let counted_again = counts.fp > 0 && (truths == 0 || if_true != if_false);
-            for (band, terms) in [
-                (if_true, [(truths > 0).into(), truths, counts.tp, 0]),
-                (if_false, [counted_again.into(), 0, 0, counts.fp]),
-            ] {
-                sums[band].iter_mut().zip(terms).for_each(|(sum, term)| *sum += u64::from(term));
-            }
-        }
-        let band = |((_, name), [labels, truths, tp, fp]): (&(u32, &str), [u64; 4])| {
-            let tally = Tally::of_item(tp as f64, fp as f64, truths as f64);
-            let (precision, recall, gain) = (tally.precision(), tally.recall(), tally.gain(gamma));
-            Band { examples: name.to_string(), labels, truths, predicted: tp + fp, precision, recall, gain }
-        };
-        BANDS.iter().zip(sums).map(band).filter(|band| band.labels > 0).collect()
-    }
-}
-
-fn difference(trial: &Trial, baseline: &Trial, truth: &Matrix, gamma: f64) -> Difference {
+fn difference(judged: &Judged, baseline: &Judged, gamma: f64) -> Difference {
     let mut paired = Tally::default();
-    for (item, labels) in truth.rows().enumerate() {
-        let count =
-            |trial: &Trial, wanted| trial.judged(item).filter(|&(_, hit)| hit == wanted).count() as f64;
-        let more = |wanted| count(trial, wanted) - count(baseline, wanted);
-        paired.add(&Tally::of_item(more(true), more(false), labels.len() as f64), 1.0);
+    for item in 0..judged.items() {
+        let count = |judged: &Judged, is_true| {
+            judged.of(item).filter(|label| label.is_true == is_true).count() as f64
+        };
+        let more = |is_true| count(judged, is_true) - count(baseline, is_true);
+        paired.add(&Tally::of_item(more(true), more(false), judged.true_labels(item).into()));
     }
-    let [(loss_difference, loss_difference_interval), (gain_difference, gain_difference_interval)] =
-        paired.differences(gamma);
-    let figures = baseline.tally(0).figures(gamma);
+    let loss = paired.loss_difference(gamma);
+    let gain = paired.gain_estimate(gamma);
     Difference {
-        figures,
-        loss_difference,
-        loss_difference_interval,
-        gain_difference,
-        gain_difference_interval,
+        figures: baseline.tally().figures(gamma),
+        loss_difference: loss.value,
+        loss_difference_interval: paired.interval(loss),
+        gain_difference: gain.value,
+        gain_difference_interval: paired.interval(gain),
     }
 }
 
-/// Measures the predictions of `trial`, which were judged by `truth`. `training` holds the labels
-/// of the training examples. All must share one label set.
+fn macro_f1(outcomes: &[Counts], truths: &[u32]) -> f64 {
+    let mut sum = 0.0;
+    let mut labels = 0.0;
+    for (outcome, &truths) in outcomes.iter().zip(truths) {
+        if truths + outcome.predicted() > 0 {
+            sum += 2.0 * f64::from(outcome.tp) / f64::from(truths + outcome.predicted());
+            labels += 1.0;
+        }
+    }
+    share(sum, labels)
+}
+
+/// Measures predictions that were `judged` by `truth`. `training` holds the labels of the training
+/// examples. All must share one label set.
 pub fn evaluate(
     truth: &Matrix,
-    trial: &Trial,
-    baseline: Option<&Trial>,
+    judged: &Judged,
+    baseline: Option<&Judged>,
     training: Option<&Matrix>,
     gamma: f64,
 ) -> Evaluation {
-    let (counts, truths) = (Counts::of_all(trial), truth.column_counts(truth.all_rows()));
-    let f1s: Vec<f64> = (counts.iter().zip(&truths))
-        .filter(|&(counts, &truths)| truths + counts.predicted() > 0)
-        .map(|(counts, &truths)| 2.0 * f64::from(counts.tp) / f64::from(truths + counts.predicted()))
-        .collect();
-    let trained = training.map(|training| (training.column_counts(training.all_rows()), training.height()));
-    let weights = trained.as_ref().map(|(counts, examples)| inverse_propensities(counts, *examples));
+    let outcomes = Counts::of_all(judged);
+    let truths = truth.column_counts(truth.all_rows());
+    let mut weights = None;
+    let mut by_frequency = Vec::new();
+    if let Some(training) = training {
+        let examples = training.column_counts(training.all_rows());
+        weights = Some(inverse_propensities(&examples, training.height()));
+        by_frequency =
+            BandCounts { outcomes: &outcomes, truths: &truths, examples: &examples, held_out: false }
+                .bands(gamma);
+    }
     Evaluation {
         items: truth.height(),
-        figures: trial.tally(0).figures(gamma),
-        macro_f1: share(f1s.iter().sum(), f1s.len() as f64),
-        ranking: Ranking::new(trial, truth, weights.as_deref()),
-        baseline: baseline.map(|baseline| difference(trial, baseline, truth, gamma)),
-        by_frequency: trained
-            .map_or(Vec::new(), |(trained, _)| Band::split(&counts, &truths, &trained, false, gamma)),
+        figures: judged.tally().figures(gamma),
+        macro_f1: macro_f1(&outcomes, &truths),
+        ranking: Ranking::new(judged, truth, weights.as_deref()),
+        baseline: baseline.map(|baseline| difference(judged, baseline, gamma)),
+        by_frequency,
     }
 }

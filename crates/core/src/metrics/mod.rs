@@ -1,18 +1,19 @@
 //! Measures of predictions against the truth. Intervals treat items, not pairs, as independent.
 
+mod bands;
 mod counts;
 mod curve;
 mod evaluation;
+mod judged;
 mod ranking;
+mod reliability;
 mod tally;
 
+pub use bands::{Band, BandCounts};
 pub use counts::Counts;
-pub use curve::{Curve, Trial};
-pub use evaluation::{Band, Difference, Evaluation, evaluate};
+pub use curve::{Curve, Point};
+pub use evaluation::{Difference, Evaluation, evaluate};
+pub use judged::{Judged, Judgement};
 pub use ranking::Ranking;
-pub use tally::{Figures, Tally};
-
-/// `part / whole`, where nothing out of nothing is 0.
-pub fn share(part: f64, whole: f64) -> f64 {
-    if whole == 0.0 { 0.0 } else { part / whole }
-}
+pub use reliability::Reliability;
+pub use tally::{Figures, Tally, share};

@@ -1,13 +1,18 @@
-//! The measures of extreme classification at the first k places of each ranking.
+//! The measures of extreme classification at the first k ranks of each ranking.
 //!
-//! Places past the end of a short ranking are misses. An item with no true label scores 0.
+//! Ranks past the end of a short ranking are misses. An item with no true label scores 0.
 
-use super::{Trial, share};
+use super::judged::Judged;
+use super::tally::share;
 use crate::sparse::Matrix;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-const PLACES: [usize; 3] = [1, 3, 5];
+/// The values of k.
+const DEPTHS: [usize; 3] = [1, 3, 5];
+/// The usual A and B of the propensity model.
+const PROPENSITY_A: f64 = 0.55;
+const PROPENSITY_B: f64 = 1.5;
 
 /// Each measure by k.
 #[derive(Debug, Default, Serialize)]
@@ -25,46 +30,66 @@ pub struct Ranking {
     pub psp_at: BTreeMap<usize, f64>,
 }
 
-/// The inverse propensity of each label in the model of Jain, Prabhu and Varma, with the usual
-/// A = 0.55 and B = 1.5. Below three examples the formula would fall under 1, so it is held there.
+/// The inverse propensity of each label in the model of Jain, Prabhu and Varma: 1 + C·(n + B)^−A.
+/// Below three examples the formula would fall under 1, so it is held there.
 pub(super) fn inverse_propensities(counts: &[u32], examples: usize) -> Vec<f64> {
-    let (a, b) = (0.55, 1.5f64);
-    let c = ((examples as f64).ln() - 1.0).max(0.0) * (b + 1.0).powf(a);
-    counts.iter().map(|&count| 1.0 + c * (f64::from(count) + b).powf(-a)).collect()
+    let c = ((examples as f64).ln() - 1.0).max(0.0) * (PROPENSITY_B + 1.0).powf(PROPENSITY_A);
+    counts.iter().map(|&n| 1.0 + c * (f64::from(n) + PROPENSITY_B).powf(-PROPENSITY_A)).collect()
+}
+
+/// Sums over all items at one k.
+#[derive(Default)]
+struct Sums {
+    hits: f64,
+    recall: f64,
+    ndcg: f64,
+    weighted_hits: f64,
+    best_weighted_hits: f64,
+    labels_hit: usize,
+}
+
+impl Sums {
+    fn at(k: usize, judged: &Judged, truth: &Matrix, weights: Option<&[f64]>) -> Self {
+        let discounts: Vec<f64> = (1..=k).map(|rank| 1.0 / (rank as f64 + 1.0).log2()).collect();
+        let mut sums = Self::default();
+        let mut is_hit = vec![false; truth.width()];
+        let mut true_weights = Vec::new();
+        for (item, labels) in truth.rows().enumerate() {
+            let ideal: f64 = discounts.iter().take(labels.len()).sum();
+            for (hit, discount) in judged.of(item).zip(&discounts).filter(|(label, _)| label.is_true) {
+                sums.hits += 1.0;
+                sums.recall += 1.0 / labels.len() as f64;
+                sums.ndcg += discount / ideal;
+                sums.weighted_hits += weights.map_or(0.0, |weights| weights[hit.label.index()]);
+                is_hit[hit.label.index()] = true;
+            }
+            if let Some(weights) = weights {
+                true_weights.clear();
+                true_weights.extend(labels.iter().map(|label| weights[label.index()]));
+                true_weights.sort_unstable_by(|a, b| b.total_cmp(a));
+                sums.best_weighted_hits += true_weights.iter().take(k).sum::<f64>();
+            }
+        }
+        sums.labels_hit = is_hit.into_iter().filter(|&is_hit| is_hit).count();
+        sums
+    }
 }
 
 impl Ranking {
-    pub(super) fn new(trial: &Trial, truth: &Matrix, weights: Option<&[f64]>) -> Self {
-        let discounts: [f64; 5] = std::array::from_fn(|place| 1.0 / (place as f64 + 2.0).log2());
-        let true_labels = truth.column_counts(truth.all_rows()).iter().filter(|&&count| count > 0).count();
-        let (mut ranking, mut best) = (Self::default(), Vec::new());
-        for k in PLACES {
-            let mut covered = vec![false; truth.width()];
-            let [mut hits, mut recall, mut ndcg, mut weighted, mut best_weighted] = [0.0; 5];
-            for (item, labels) in truth.rows().enumerate() {
-                let ideal: f64 = discounts[..k.min(labels.len())].iter().sum();
-                for (place, (label, _)) in trial.judged(item).take(k).enumerate().filter(|(_, (_, hit))| *hit)
-                {
-                    hits += 1.0;
-                    recall += 1.0 / labels.len() as f64;
-                    ndcg += discounts[place] / ideal;
-                    weighted += weights.map_or(0.0, |weights| weights[label.index()]);
-                    covered[label.index()] = true;
-                }
-                if let Some(weights) = weights {
-                    best.clear();
-                    best.extend(labels.iter().map(|label| weights[label.index()]));
-                    best.sort_unstable_by(|a, b| b.total_cmp(a));
-                    best_weighted += best.iter().take(k).sum::<f64>();
-                }
+    pub(super) fn new(judged: &Judged, truth: &Matrix, weights: Option<&[f64]>) -> Self {
+        let items = truth.height() as f64;
+        let true_labels =
+            truth.column_counts(truth.all_rows()).into_iter().filter(|&count| count > 0).count();
+        let mut ranking = Self::default();
+        for k in DEPTHS {
+            let sums = Sums::at(k, judged, truth, weights);
+            ranking.precision_at.insert(k, share(sums.hits, items * k as f64));
+            ranking.recall_at.insert(k, share(sums.recall, items));
+            ranking.ndcg_at.insert(k, share(sums.ndcg, items));
+            ranking.coverage_at.insert(k, share(sums.labels_hit as f64, true_labels as f64));
+            if weights.is_some() {
+                ranking.psp_at.insert(k, share(sums.weighted_hits, sums.best_weighted_hits));
             }
-            let items = truth.height() as f64;
-            let covered = covered.iter().filter(|&&covered| covered).count();
-            ranking.precision_at.insert(k, share(hits, items * k as f64));
-            ranking.recall_at.insert(k, share(recall, items));
-            ranking.ndcg_at.insert(k, share(ndcg, items));
-            ranking.coverage_at.insert(k, share(covered as f64, true_labels as f64));
-            ranking.psp_at.extend(weights.map(|_| (k, share(weighted, best_weighted))));
         }
         ranking
     }
@@ -81,8 +106,8 @@ mod tests {
             Matrix::from_fn((2, 5), |i, row| row.extend(rows[i].iter().map(|&id| Entry::new(id, 1.0))))
         };
         let truth = matrix([&[0, 1, 2], &[3]]);
-        let trial = Trial::new(matrix([&[2, 4, 1], &[]]), |item| truth.row(item));
-        let ranking = Ranking::new(&trial, &truth, Some(&[3.0, 2.0, 1.0, 4.0, 9.0]));
+        let judged = Judged::new(matrix([&[2, 4, 1], &[]]), |item| truth.row(item));
+        let ranking = Ranking::new(&judged, &truth, Some(&[3.0, 2.0, 1.0, 4.0, 9.0]));
         assert_eq!(ranking.precision_at[&1], 0.5);
         assert_eq!(ranking.precision_at[&5], 0.2);
         assert_eq!(ranking.recall_at[&3], 1.0 / 3.0);

@@ -1,8 +1,12 @@
 //! Sums over items from which loss, gain, precision and their intervals follow.
 
-use super::share;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// `part / whole`, where nothing out of nothing is 0.
+pub fn share(part: f64, whole: f64) -> f64 {
+    if whole == 0.0 { 0.0 } else { part / whole }
+}
 
 /// Sums of products of four numbers for each item: 1, true positives, false positives and true
 /// labels. Every measure here is a ratio of two linear forms in those four, so these sums give its
@@ -11,11 +15,45 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 pub struct Tally([[f64; 4]; 4]);
 
 /// A linear form in an item's four numbers.
-type Form = [f64; 4];
-const ITEMS: Form = [1.0, 0.0, 0.0, 0.0];
-const HITS: Form = [0.0, 1.0, 0.0, 0.0];
-const EMITTED: Form = [0.0, 1.0, 1.0, 0.0];
-const TRUE: Form = [0.0, 0.0, 0.0, 1.0];
+#[derive(Clone, Copy)]
+struct Form {
+    items: f64,
+    right: f64,
+    wrong: f64,
+    true_labels: f64,
+}
+
+const NOTHING: Form = Form { items: 0.0, right: 0.0, wrong: 0.0, true_labels: 0.0 };
+const ITEMS: Form = Form { items: 1.0, ..NOTHING };
+const RIGHT: Form = Form { right: 1.0, ..NOTHING };
+const EMITTED: Form = Form { right: 1.0, wrong: 1.0, ..NOTHING };
+const TRUE: Form = Form { true_labels: 1.0, ..NOTHING };
+
+impl Form {
+    fn weights(self) -> [f64; 4] {
+        [self.items, self.right, self.wrong, self.true_labels]
+    }
+
+    /// The loss that is added to silence's.
+    fn added_loss(gamma: f64) -> Self {
+        Self { right: gamma - 1.0, wrong: gamma, ..NOTHING }
+    }
+
+    /// The loss that is saved, in missed labels.
+    fn saved(gamma: f64) -> Self {
+        Self { right: 1.0, wrong: -gamma / (1.0 - gamma), ..NOTHING }
+    }
+}
+
+/// A ratio of sums, with its standard error.
+#[derive(Clone, Copy)]
+pub(super) struct Estimate {
+    pub value: f64,
+    error: f64,
+}
+
+/// Past this many degrees of freedom, Student's t is the normal law.
+const MOST_FREEDOM: f64 = 1e4;
 
 /// The quality of some predictions at one gamma. All are fractions, and intervals are 95%.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +80,8 @@ pub struct Figures {
 
 /// The multiple of a standard error that `items` items leave below it with this probability.
 fn quantile(items: f64, probability: f64) -> f64 {
-    StudentsT::new(0.0, 1.0, (items - 1.0).clamp(1.0, 1e4)).map_or(0.0, |t| t.inverse_cdf(probability))
+    StudentsT::new(0.0, 1.0, (items - 1.0).clamp(1.0, MOST_FREEDOM))
+        .map_or(0.0, |t| t.inverse_cdf(probability))
 }
 
 impl Tally {
@@ -53,22 +92,34 @@ impl Tally {
         Self(numbers.map(|a| numbers.map(|b| a * b)))
     }
 
-    /// Adds `other` times `sign`.
+    /// Adds the items of `other`.
     #[inline]
-    pub fn add(&mut self, other: &Tally, sign: f64) {
+    pub fn add(&mut self, other: &Tally) {
         for (sum, term) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
-            *sum += sign * term;
+            *sum += term;
         }
+    }
+
+    /// Takes away the items of `other`.
+    #[inline]
+    pub fn subtract(&mut self, other: &Tally) {
+        self.add(&Self(other.0.map(|row| row.map(|sum| -sum))));
     }
 
     /// The tally of the same items when nothing is emitted.
     pub fn silenced(&self) -> Tally {
-        let kept = |i: usize| if i == 0 || i == 3 { 1.0 } else { 0.0 };
-        Self(std::array::from_fn(|i| std::array::from_fn(|j| self.0[i][j] * kept(i) * kept(j))))
+        let kept = Form { items: 1.0, true_labels: 1.0, ..NOTHING }.weights();
+        Self(std::array::from_fn(|i| std::array::from_fn(|j| self.0[i][j] * kept[i] * kept[j])))
     }
 
     fn sum(&self, form: Form) -> f64 {
-        form.iter().zip(self.0[0]).map(|(weight, sum)| weight * sum).sum()
+        form.weights().iter().zip(self.0[0]).map(|(weight, sum)| weight * sum).sum()
+    }
+
+    /// The sum of the squares of the form with these weights.
+    fn squares(&self, weights: [f64; 4]) -> f64 {
+        let pairs = (0..4).flat_map(|i| (0..4).map(move |j| (i, j)));
+        pairs.map(|(i, j)| weights[i] * weights[j] * self.0[i][j]).sum()
     }
 
     /// The number of items.
@@ -81,40 +132,46 @@ impl Tally {
         self.sum(EMITTED)
     }
 
-    /// A ratio of sums with its standard error, by the delta method.
-    fn ratio(&self, above: Form, below: Form) -> (f64, f64) {
+    /// The error comes from the delta method.
+    fn ratio(&self, above: Form, below: Form) -> Estimate {
         let value = share(self.sum(above), self.sum(below));
-        let residual: Form = std::array::from_fn(|i| above[i] - value * below[i]);
-        let squares: f64 = (0..16).map(|k| residual[k / 4] * residual[k % 4] * self.0[k / 4][k % 4]).sum();
-        let unbiased = squares.max(0.0) * self.items() / (self.items() - 1.0).max(1.0);
-        (value, share(unbiased.sqrt(), self.sum(below)))
+        let residual = std::array::from_fn(|i| above.weights()[i] - value * below.weights()[i]);
+        let unbiased = self.squares(residual).max(0.0) * self.items() / (self.items() - 1.0).max(1.0);
+        Estimate { value, error: share(unbiased.sqrt(), self.sum(below)) }
     }
 
-    fn interval(&self, (value, error): (f64, f64)) -> [f64; 2] {
+    /// The 95% interval.
+    pub(super) fn interval(&self, Estimate { value, error }: Estimate) -> [f64; 2] {
         let radius = error * quantile(self.items(), 0.975);
         [value - radius, value + radius]
     }
 
-    fn saved(gamma: f64) -> Form {
-        [0.0, 1.0, -gamma / (1.0 - gamma), 0.0]
+    pub(super) fn gain_estimate(&self, gamma: f64) -> Estimate {
+        self.ratio(Form::saved(gamma), TRUE)
+    }
+
+    /// For a tally of one method's positives minus another's, the difference in loss.
+    pub(super) fn loss_difference(&self, gamma: f64) -> Estimate {
+        self.ratio(Form::added_loss(gamma), ITEMS)
     }
 
     /// The gain at `gamma`.
     pub fn gain(&self, gamma: f64) -> f64 {
-        share(self.sum(Self::saved(gamma)), self.sum(TRUE))
+        share(self.sum(Form::saved(gamma)), self.sum(TRUE))
     }
 
     /// The share of emitted labels that are true.
     pub fn precision(&self) -> f64 {
-        share(self.sum(HITS), self.emitted())
+        share(self.sum(RIGHT), self.emitted())
     }
 
     /// The precision that is reached with 95% confidence: Wilson's bound, for the number of
     /// independent labels that would have the variance that these have.
     pub fn least_precision(&self) -> f64 {
-        let ((precision, error), z) = (self.ratio(HITS, EMITTED), quantile(self.items(), 0.95));
+        let Estimate { value: precision, error } = self.ratio(RIGHT, EMITTED);
+        let z = quantile(self.items(), 0.95);
         // With no wrong label there is no variance to go by, so each item's labels count as one.
-        let items = share(self.emitted().powi(2), self.0[1][1] + 2.0 * self.0[1][2] + self.0[2][2]);
+        let items = share(self.emitted().powi(2), self.squares(EMITTED.weights()));
         let n = if error > 0.0 {
             (precision * (1.0 - precision) / (error * error)).min(self.emitted())
         } else {
@@ -126,35 +183,28 @@ impl Tally {
 
     /// The share of true labels that are emitted.
     pub fn recall(&self) -> f64 {
-        share(self.sum(HITS), self.sum(TRUE))
+        share(self.sum(RIGHT), self.sum(TRUE))
     }
 
     /// The harmonic mean of precision and recall.
     pub fn micro_f1(&self) -> f64 {
-        share(2.0 * self.sum(HITS), self.emitted() + self.sum(TRUE))
+        share(2.0 * self.sum(RIGHT), self.emitted() + self.sum(TRUE))
     }
 
     /// All figures at `gamma`.
     pub fn figures(&self, gamma: f64) -> Figures {
-        let loss = self.ratio([0.0, gamma - 1.0, gamma, 1.0 - gamma], ITEMS);
+        let loss = self.ratio(Form { true_labels: 1.0 - gamma, ..Form::added_loss(gamma) }, ITEMS);
         Figures {
             gamma,
-            loss: loss.0,
+            loss: loss.value,
             loss_interval: self.interval(loss).map(|end| end.max(0.0)),
             gain: self.gain(gamma),
-            gain_interval: self.interval(self.ratio(Self::saved(gamma), TRUE)).map(|end| end.min(1.0)),
+            gain_interval: self.interval(self.gain_estimate(gamma)).map(|end| end.min(1.0)),
             precision: self.precision(),
             recall: self.recall(),
             micro_f1: self.micro_f1(),
             emitted_per_item: share(self.emitted(), self.items()),
         }
-    }
-
-    /// For a tally of one method's positives minus another's: the differences in loss and in gain,
-    /// each with its interval.
-    pub(super) fn differences(&self, gamma: f64) -> [(f64, [f64; 2]); 2] {
-        [self.ratio([0.0, gamma - 1.0, gamma, 0.0], ITEMS), self.ratio(Self::saved(gamma), TRUE)]
-            .map(|estimate| (estimate.0, self.interval(estimate)))
     }
 }
 
@@ -167,7 +217,7 @@ mod tests {
         // At gamma 0.25 the items lose 0.25 + 0.75 = 1, 0 and 0.5 + 1.5 = 2; silence loses 3.75.
         let mut tally = Tally::default();
         for (tp, fp, truth) in [(1.0, 1.0, 2.0), (1.0, 0.0, 1.0), (0.0, 2.0, 2.0)] {
-            tally.add(&Tally::of_item(tp, fp, truth), 1.0);
+            tally.add(&Tally::of_item(tp, fp, truth));
         }
         let figures = tally.figures(0.25);
         let close = |a: f64, b: f64| (a - b).abs() < 1e-4;

@@ -1,13 +1,16 @@
 //! Why an item got a label, or did not.
 
-use super::{Predictor, Selection};
-use crate::features::{Column, Encoding};
-use crate::sources::{Reason, SourceKind};
+use super::labeller::Labeller;
+use super::predictor::Predictor;
+use super::selection::{Bar, Decision, Scoring, Selection};
+use crate::features::{Binding, Item, Origin, Question};
+use crate::sources::{Ground, Pooled, Reason, SourceKind};
 use crate::sparse::Entry;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-const REASONS: usize = 5;
+/// The most causes that are shown for a source.
+const CAUSES: usize = 5;
 
 /// The account of one label for one item.
 #[derive(Debug, Serialize)]
@@ -38,7 +41,7 @@ pub struct Opinion {
     /// Its score there.
     pub score: Option<f32>,
     /// The evidence that the rule saw.
-    pub evidence: BTreeMap<&'static str, f32>,
+    pub evidence: BTreeMap<String, f32>,
     /// What lies behind it, weightiest first.
     pub because: Vec<Cause>,
 }
@@ -54,125 +57,162 @@ pub struct Cause {
     pub weight: f32,
 }
 
-impl Predictor<'_> {
-    fn causes(&mut self, encoding: &Encoding, source: usize, label: u32) -> Vec<Cause> {
-        let (encoder, item) = (&self.model.encoder, &self.item);
-        let (mut reasons, mut causes) =
-            (self.gatherer.scorers[source].reasons(item, label), Vec::<Cause>::new());
-        reasons.sort_by(|a, b| b.1.total_cmp(&a.1));
-        for (reason, weight) in reasons.into_iter().take_while(|&(_, weight)| weight > 0.0).take(8 * REASONS)
-        {
-            let (kind, name) = match reason {
-                Reason::Query(query) => ("query", encoder.queries.get(query as usize).into()),
-                Reason::Example(name) => ("example", name),
-                Reason::Word(word) => ("word", word),
-                Reason::Label(label) => ("label", encoding.label(label).into()),
-                Reason::Column(column) => {
-                    match encoder.vectoriser.as_ref().map(|vectoriser| vectoriser.origin(column, item)) {
-                        Some(Column::Word(word)) => ("word", word.into()),
-                        Some(Column::Query(query)) => ("query", encoder.queries.get(query as usize).into()),
-                        Some(Column::Feature(feature)) => ("feature", feature.to_string()),
-                        None => continue,
-                    }
-                }
-            };
-            if !causes.iter().any(|cause| (cause.kind, &cause.name) == (kind, &name)) {
-                causes.push(Cause { kind, name, weight });
-            }
+fn cause(Reason { ground, weight }: Reason, binding: &Binding, item: &Item) -> Option<Cause> {
+    let query = |query: u32| ("query", binding.featuriser.queries.get(query as usize).to_string());
+    let (kind, name) = match ground {
+        Ground::Query(id) => query(id),
+        Ground::Example(name) => ("example", name),
+        Ground::Word(word) => ("word", word),
+        Ground::Label(label) => ("label", binding.key(label).into()),
+        Ground::Column(column) => match binding.featuriser.vectoriser.as_ref()?.origin(column, item) {
+            Origin::Word(word) => ("word", word.into()),
+            Origin::Query(id) => query(id),
+            Origin::Feature(feature) => ("feature", feature.to_string()),
+        },
+    };
+    Some(Cause { kind, name, weight })
+}
+
+/// The weightiest distinct causes among some reasons.
+fn causes(mut reasons: Vec<Reason>, binding: &Binding, item: &Item) -> Vec<Cause> {
+    reasons.retain(|reason| reason.weight > 0.0);
+    reasons.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut causes: Vec<Cause> = Vec::new();
+    for cause in reasons.into_iter().filter_map(|reason| cause(reason, binding, item)) {
+        if !causes.iter().any(|known| known.kind == cause.kind && known.name == cause.name) {
+            causes.push(cause);
         }
-        causes.truncate(REASONS);
-        causes
+        if causes.len() == CAUSES {
+            break;
+        }
+    }
+    causes
+}
+
+/// A decision on a candidate, in words.
+fn wording(decision: Decision, label: u32, selection: &Selection, binding: &Binding) -> String {
+    let gamma = selection.gamma(binding).unwrap_or_default();
+    match (decision, &selection.bar) {
+        (Decision::Dropped, _) => "it is on the list of labels to drop".into(),
+        (Decision::Emitted, Bar::Top(top)) => format!("it is among the best {top}"),
+        (Decision::Withheld, Bar::Top(top)) => format!("it is not among the best {top}"),
+        (Decision::Emitted, Bar::Probability { .. }) => format!("its probability reaches gamma, {gamma}"),
+        (Decision::Withheld, Bar::Probability { .. }) => format!("its probability is below gamma, {gamma}"),
+        (_, Bar::Record { counts, .. }) => {
+            let verdict = if decision == Decision::Emitted { "kept" } else { "pruned" };
+            let counts = counts.get(label as usize).copied().unwrap_or_default();
+            format!(
+                "it is {verdict} at gamma {gamma}: on held-out examples it was right {} times in {}",
+                counts.tp,
+                counts.predicted()
+            )
+        }
+    }
+}
+
+/// A candidate, and what the cut made of it.
+#[derive(Clone, Copy)]
+struct Decided {
+    label: Entry,
+    decision: Decision,
+}
+
+/// All that is known about one item.
+struct Explainer<'a> {
+    predictor: &'a Predictor,
+    binding: &'a Binding<'a>,
+    selection: &'a Selection,
+    item: &'a Item,
+    pooled: Pooled<'a>,
+    decided: &'a [Decided],
+}
+
+impl Explainer<'_> {
+    /// The values that the rule read among one source's own measures.
+    fn evidence(&self, source: usize, label: u32) -> BTreeMap<String, f32> {
+        let row = self.pooled.pool.slot(label).and_then(|slot| self.pooled.table.rows().nth(slot));
+        let (Some(row), Some(rule)) = (row, &self.predictor.calibration) else { return BTreeMap::new() };
+        let values = &row[self.pooled.proposals[source].columns.clone()];
+        let is_read = |name: &str| {
+            rule.columns.iter().any(|column| column.source == Some(source) && column.measure == name)
+        };
+        let measures = self.predictor.sources[source].kind().measures().iter().zip(values);
+        measures
+            .filter(|(measure, _)| is_read(measure.name))
+            .map(|(measure, &value)| (measure.name.into(), value))
+            .collect()
     }
 
-    fn opinion(&mut self, encoding: &Encoding, source: usize, label: u32) -> Opinion {
-        let (gatherer, kind) = (&self.gatherer, self.model.sources[source].kind());
-        let place = gatherer.rankings[source].iter().position(|candidate| candidate.id == label);
-        let row = gatherer
-            .slate
-            .place(label)
-            .and_then(|place| gatherer.slate.rows().nth(place))
-            .unwrap_or_default();
-        let own =
-            row.iter().zip(&gatherer.measures).skip(gatherer.own_columns(source)).take(kind.measures().len());
+    fn opinion(&self, source: usize, label: u32) -> Opinion {
+        let proposal = &self.pooled.proposals[source];
+        let index = proposal.ranking.iter().position(|candidate| candidate.id == label);
         Opinion {
-            source: kind,
-            place: place.map(|place| place + 1),
-            score: place.map(|place| gatherer.rankings[source][place].value),
-            evidence: own.map(|(&value, measure)| (measure.name, value)).collect(),
-            because: self.causes(encoding, source, label),
+            source: self.predictor.sources[source].kind(),
+            place: index.map(|index| index + 1),
+            score: index.map(|index| proposal.ranking[index].value),
+            evidence: self.evidence(source, label),
+            because: causes(proposal.findings.reasons(self.item, label), self.binding, self.item),
         }
     }
 
-    fn decision(
-        &self,
-        encoding: &Encoding,
-        selection: &Selection,
-        label: Option<Entry>,
-        emitted: bool,
-    ) -> String {
-        let Some(label) = label else { return "no source proposed it".into() };
-        let cut = selection.gamma(encoding);
-        let gamma = cut.unwrap_or_default();
-        match (emitted, self.model.passes(encoding, selection, label), cut.is_some(), selection.by_first) {
-            _ if selection.drops(encoding, label.id) => "it is on the list of labels to drop".into(),
-            (true, _, false, _) => format!("it is among the best {}", selection.top),
-            (false, true, ..) => format!("it is not among the best {}", selection.top),
-            (true, _, true, false) => format!("its probability reaches gamma, {gamma}"),
-            (false, false, _, false) => format!("its probability is below gamma, {gamma}"),
-            (.., true) => {
-                let counts = self
-                    .model
-                    .counts
-                    .as_ref()
-                    .and_then(|counts| counts.get(label.index()).copied())
-                    .unwrap_or_default();
-                let verdict = if emitted { "kept" } else { "pruned" };
-                format!(
-                    "it is {verdict} at gamma {gamma}: on held-out examples it was right {} times in {}",
-                    counts.tp,
-                    counts.predicted()
-                )
-            }
+    fn explain(&self, label: u32) -> Explanation {
+        let found = self.decided.iter().find(|known| known.label.id == label);
+        let decision = found.map(|found| wording(found.decision, label, self.selection, self.binding));
+        Explanation {
+            label: self.binding.key(label).into(),
+            score: found.map(|found| found.label.value),
+            emitted: found.is_some_and(|found| found.decision == Decision::Emitted),
+            decision: decision.unwrap_or_else(|| "no source proposed it".into()),
+            examples: self.predictor.labels.examples_of(label),
+            offset: self.predictor.calibration.as_ref().map(|rule| rule.offset(label)),
+            sources: (0..self.predictor.sources.len()).map(|source| self.opinion(source, label)).collect(),
         }
     }
+}
 
+fn decide_all(ranking: &[Entry], selection: &Selection, binding: &Binding) -> Vec<Decided> {
+    let mut ahead = 0;
+    let decide = |&label: &Entry| {
+        let decision = selection.decide(binding, label, ahead);
+        ahead += usize::from(decision == Decision::Emitted);
+        Decided { label, decision }
+    };
+    ranking.iter().map(decide).collect()
+}
+
+impl Labeller<'_> {
     /// Explains `label` for the item in `row`, or else all that it gets and the best `more` that it does not.
     pub fn explain(
         &mut self,
-        encoding: &Encoding,
-        row: usize,
+        binding: &Binding,
+        row: u32,
         selection: &Selection,
         label: Option<u32>,
         more: usize,
     ) -> Vec<Explanation> {
-        let (mut emitted, mut scored) = (Vec::new(), Vec::new());
-        self.predict(encoding, row, selection, &mut emitted);
-        self.score(encoding, row, selection, None, &mut scored);
-        scored.sort_by(|a, b| b.value.total_cmp(&a.value));
-        let is_emitted = |label: u32| emitted.iter().any(|known| known.id == label);
-        let others = scored.iter().filter(|label| !is_emitted(label.id)).take(more);
-        let wanted: Vec<u32> = label.map_or_else(
-            || emitted.iter().chain(others).map(|label| label.id).collect(),
-            |label| vec![label],
-        );
-        if label.is_some() {
-            // The sources describe it even if none proposed it.
-            self.score(encoding, row, selection, label, &mut Vec::new());
-        }
-        let explain = |label: u32| {
-            let found = scored.iter().copied().find(|known| known.id == label);
-            Explanation {
-                label: encoding.label(label).into(),
-                score: found.map(|found| found.value),
-                emitted: is_emitted(label),
-                decision: self.decision(encoding, selection, found, is_emitted(label)),
-                examples: self.model.examples.get(label as usize).copied().unwrap_or(0),
-                offset: self.model.calibration.as_ref().map(|calibration| calibration.offset(label)),
-                sources: (0..self.model.sources.len())
-                    .map(|source| self.opinion(encoding, source, label))
-                    .collect(),
-            }
-        };
-        wanted.into_iter().map(explain).collect()
+        let mut explanations = Vec::new();
+        self.gatherer.for_each(binding, &[Question::about(row)], |mut inquiry| {
+            let decided = decide_all(self.ranker.rank(&mut inquiry, selection.scoring), selection, binding);
+            let (emitted, others): (Vec<&Decided>, Vec<_>) =
+                decided.iter().partition(|known| known.decision == Decision::Emitted);
+            let shown = emitted.into_iter().chain(others.into_iter().take(more)).map(|known| known.label.id);
+            let wanted: Vec<u32> = label.map_or_else(|| shown.collect(), |label| vec![label]);
+
+            let (Scoring::Probabilities { depth } | Scoring::FirstSource { limit: depth }) =
+                selection.scoring;
+            let item = inquiry.item;
+            // The sources describe a label that is asked about even if none proposed it.
+            let pooled = inquiry.pool(depth, label.as_slice());
+            let explainer = Explainer {
+                predictor: self.ranker.predictor,
+                binding,
+                selection,
+                item,
+                pooled,
+                decided: &decided,
+            };
+            explanations = wanted.into_iter().map(|label| explainer.explain(label)).collect();
+        });
+        explanations
     }
 }

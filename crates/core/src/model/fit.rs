@@ -1,19 +1,79 @@
-//! Fits a model: the rule on held-out candidates, then the sources on all examples.
+//! Fits a model: the rule on held-out candidates, then the sources on all examples, then the cut.
 
-use super::judging::Judged;
-use super::summary::Traits;
-use super::{Model, Settings, Summary, evidence, held_out};
-use crate::features::Encoder;
+use super::cutter::{Cutter, Learned};
+use super::judging::{Judging, Outcomes};
+use super::labeller::Run;
+use super::predictor::Predictor;
+use super::record::Record;
+use super::rule_fitting::RuleFitting;
+use super::saved::Model;
+use super::selection::{Scoring, Selection};
+use super::settings::{Settings, candidates_for};
+use super::traits::Traits;
+use crate::features::{Binding, Featuriser};
 use crate::items::{Examples, Items};
-use crate::metrics::Counts;
+use crate::labels::{LabelSet, LabelState};
 use crate::rules::RuleKind;
-use crate::rules::calibrate::Calibration;
+use crate::rules::cut::Cut;
 use crate::sources::{Training, fit_all};
+use crate::sparse::{Matrix, Rows};
 use crate::{Error, Result, Watch};
 
-/// How many labels each source proposes under `calibrate`: more where items have more labels.
+/// Each source proposes this many labels, and twice as many more as an example has on average.
+const LEAST_DEPTH: usize = 14;
+/// Time grows with the depth, and labels further down are hardly ever emitted.
+const MOST_DEPTH: usize = 150;
+
 fn depth(examples: &Examples) -> usize {
-    (14 + 2 * examples.truth.entries().len() / examples.len()).min(150)
+    (LEAST_DEPTH + 2 * examples.truth.entries().len() / examples.len()).min(MOST_DEPTH)
+}
+
+fn label_set(examples: &Examples, drop: &[String]) -> LabelSet {
+    let mut labels =
+        LabelSet::new(examples.labels.clone(), examples.truth.column_counts(examples.truth.all_rows()));
+    labels.names = examples.names.clone();
+    labels.broader = examples.broader.clone();
+    labels.set_state(drop.iter().filter_map(|key| examples.labels.find(key)), LabelState::Dropped);
+    labels
+}
+
+/// The finished predictor's own candidates for the validation items, which follow the examples in `truth`.
+fn validate(
+    predictor: &Predictor,
+    binding: &Binding,
+    truth: &Matrix,
+    candidates: usize,
+    watch: &dyn Watch,
+) -> Result<Outcomes> {
+    let rows: Vec<u32> = (predictor.examples as u32..truth.height() as u32).collect();
+    let score = |scoring: Scoring| -> Result<Matrix> {
+        let selection = &Selection::everything(scoring, &predictor.labels);
+        let mut all = Rows::default();
+        let append = |labels: Rows| -> Result<()> {
+            all.append(&labels);
+            Ok(())
+        };
+        predictor.predict(Run { binding, rows: &rows, selection, watch }, |_, labels| labels, append)?;
+        Ok(all.finish(truth.width()))
+    };
+    let baseline = score(Scoring::FirstSource { limit: candidates })?;
+    let calibrates = predictor.calibration.is_some();
+    let probabilities =
+        calibrates.then(|| score(Scoring::Probabilities { depth: predictor.depth })).transpose()?;
+    Ok(Outcomes::new(rows, truth, baseline, probabilities))
+}
+
+/// The cut of the rule `none`, which learns nothing.
+fn plain_cutter(settings: &Settings, labels: &LabelSet) -> Cutter {
+    let top = match candidates_for(settings.candidates, None, 0) {
+        0 => labels.len(),
+        limit => limit,
+    };
+    Cutter {
+        cut: settings.cut.unwrap_or(Cut::Top(top)),
+        candidates: settings.candidates,
+        learned: Learned::None,
+    }
 }
 
 impl Model {
@@ -27,68 +87,67 @@ impl Model {
         watch: &dyn Watch,
     ) -> Result<Model> {
         settings.check()?;
-        let (kinds, truth) = (settings.sources_for(items)?, &examples.truth);
-        if truth.entries().is_empty() {
+        let kinds = settings.sources_for(items)?;
+        if examples.truth.entries().is_empty() {
             return Err(Error::Data("no example has a label, so there is nothing to learn".into()));
         }
-        let mut encoder =
-            Encoder::fit(items, examples, kinds.iter().any(|kind| kind.reads_vectors()), watch)?;
-        encoder.inputs.retain(|input| kinds.iter().any(|kind| kind.inputs().contains(input)));
-        let (vectors, rows) =
-            (encoder.vectors(items, examples.len(), watch)?, truth.all_rows().collect::<Vec<_>>());
-        let all = Training {
+        let labels = label_set(examples, drop);
+        let inputs =
+            items.inputs().filter(|input| kinds.iter().any(|kind| kind.inputs().contains(input))).collect();
+        let makes_vectors = kinds.iter().any(|kind| kind.reads_vectors());
+        let featuriser = Featuriser::fit(items, examples.len(), inputs, makes_vectors, watch)?;
+        let binding = &Binding::new(&featuriser, &examples.labels, items);
+        let calibrates = settings.rule == RuleKind::Calibrate;
+        let training = Training {
             items,
-            encoder: &encoder,
-            truth,
-            label_names: examples.label_names(),
-            vectors: &vectors,
-            examples: &rows,
+            truth: &examples.truth,
+            labels: &labels,
+            featuriser: &featuriser,
+            vectors: &binding.vectors(examples.len(), watch)?,
+            examples: &examples.truth.all_rows().collect::<Vec<_>>(),
             asked: None,
             settings: &settings.of_sources,
-            describes: settings.rule == RuleKind::Calibrate,
+            describes: calibrates,
             copy: 0,
             seed: settings.seed,
             watch,
         };
-        let mut dropped: Vec<u32> = drop.iter().filter_map(|name| examples.labels.find(name)).collect();
-        dropped.sort_unstable();
 
-        let (mut judged, mut calibration) = (None, None);
-        if settings.rule != RuleKind::None {
-            let held =
-                held_out::run(&all, &encoder.bind(items), &kinds, settings, depth(examples), &dropped)?;
-            let mut probabilities = None;
-            if settings.rule == RuleKind::Calibrate {
-                let shape = [evidence::width(&kinds, items), truth.width()];
-                let (rule, crossed) =
-                    Calibration::fit(&held.sheets, &held.variants, shape, settings.seed, watch)?;
-                (calibration, probabilities) = (Some(rule), Some(crossed));
-            }
-            judged = Some(Judged::new(held.rows, held.first, probabilities, truth, &dropped));
-        }
-
-        let (sources, frequencies) = (fit_all(&kinds, &all)?, truth.column_counts(truth.all_rows()));
-        let mut model = Model {
-            summary: Summary::new(
-                settings,
-                kinds,
-                examples.len(),
-                &frequencies,
-                Traits::of(items, 0..examples.len()),
-            ),
-            examples: frequencies.into(),
-            counts: judged.as_ref().map(|judged| Counts::of_all(&judged.first).into()),
-            after: None,
-            counted: judged.as_ref().map_or(0, |judged| judged.rows.len()),
-            depth: depth(examples),
-            dropped: dropped.into(),
-            settings: settings.clone(),
-            curves: None,
-            encoder,
-            sources,
-            calibration,
+        let depth = depth(examples);
+        let candidates = candidates_for(settings.candidates, settings.cut, labels.count(LabelState::Dropped));
+        let fitting =
+            RuleFitting { training, binding, kinds: &kinds, candidates, depth: calibrates.then_some(depth) };
+        let mut rule = (settings.rule != RuleKind::None).then(|| fitting.run()).transpose()?;
+        let predictor = Predictor {
+            sources: fit_all(&kinds, &training)?,
+            labels,
+            examples: examples.len(),
+            featuriser: featuriser.clone(),
+            depth,
+            calibration: rule.as_mut().and_then(|rule| rule.calibration.take()),
         };
-        model.judge(judged, items, examples, watch)?;
-        Ok(model)
+
+        let mut record = Record {
+            settings: settings.clone(),
+            traits: Traits::of(items, 0..examples.len()),
+            assessment: None,
+        };
+        let Some(rule) = rule else {
+            return Ok(Model { cutter: plain_cutter(settings, &predictor.labels), predictor, record });
+        };
+        let validation =
+            examples.validation.as_ref().map(|truth| validate(&predictor, binding, truth, candidates, watch));
+        let validation = validation.transpose()?;
+        let judging = Judging {
+            predictor: &predictor,
+            binding,
+            settings,
+            candidates,
+            held_out: rule.held_out,
+            validation,
+        };
+        let (cutter, assessment) = judging.run()?;
+        record.assessment = Some(assessment);
+        Ok(Model { predictor, cutter, record })
     }
 }

@@ -1,149 +1,121 @@
 //! Chooses a model's cut and computes its figures, from decisions that did not see the answers.
 
-use super::summary::{Curves, Method, Reliability};
-use super::{Model, Selection};
-use crate::items::{Examples, Items};
-use crate::metrics::{Band, Counts, Curve, Tally, Trial};
-use crate::rules::cut::{Cut, gamma_for_precision, grid};
+use super::cutter::{Cutter, Learned};
+use super::predictor::Predictor;
+use super::record::{Assessment, Curves};
+use super::settings::Settings;
+use crate::Result;
+use crate::features::Binding;
+use crate::metrics::{BandCounts, Counts, Curve, Judged, Reliability, Tally};
+use crate::rules::cut::{Cut, grid};
 use crate::rules::{prune, threshold};
-use crate::sparse::{Matrix, Rows};
-use crate::{Error, Result, Watch};
-use rayon::prelude::*;
+use crate::sparse::Matrix;
+use crate::store::Array;
 
-/// What was proposed and decided for some items whose labels are known.
-pub(super) struct Judged {
-    pub rows: Vec<u32>,
+/// What was proposed for some items whose labels are known.
+pub(super) struct Outcomes {
+    rows: Vec<u32>,
+    /// The labels of all items, by row.
+    truth: Matrix,
     /// The first source's candidates.
-    pub first: Trial,
+    baseline: Judged,
     /// Under `calibrate`, all candidates with their probabilities.
-    pub probable: Option<Trial>,
+    calibrated: Option<Judged>,
 }
 
-impl Judged {
-    pub fn new(
-        rows: Vec<u32>,
-        first: Trial,
-        probabilities: Option<Matrix>,
-        truth: &Matrix,
-        dropped: &[u32],
-    ) -> Self {
-        let probable = probabilities.map(|all| {
-            let kept = |item: usize, row: &mut Vec<_>| {
-                row.extend(all.row(item).iter().filter(|label| dropped.binary_search(&label.id).is_err()))
-            };
-            Trial::new(Matrix::from_fn((all.height(), all.width()), kept), |item| {
-                truth.row(rows[item] as usize)
-            })
-        });
-        Self { rows, first, probable }
+impl Outcomes {
+    pub fn new(rows: Vec<u32>, truth: &Matrix, baseline: Matrix, probabilities: Option<Matrix>) -> Self {
+        let judge = |candidates: Matrix| Judged::new(candidates, |item| truth.row(rows[item] as usize));
+        Self { baseline: judge(baseline), calibrated: probabilities.map(judge), truth: truth.clone(), rows }
+    }
+
+    fn judge(&self, candidates: Matrix) -> Judged {
+        Judged::new(candidates, |item| self.truth.row(self.rows[item] as usize))
+    }
+
+    /// The candidates that the model's own rule chooses from.
+    fn own(&self) -> &Judged {
+        self.calibrated.as_ref().unwrap_or(&self.baseline)
     }
 }
 
-impl Model {
-    /// The finished model's own output for the validation items.
-    fn validate(
-        &self,
-        items: &Items,
-        examples: &Examples,
-        truth: &Matrix,
-        watch: &dyn Watch,
-    ) -> Result<Judged> {
-        let rows: Vec<u32> = (examples.len() as u32..truth.height() as u32).collect();
-        let run = |selection: Selection| -> Result<Matrix> {
-            let mut all = Rows::default();
-            let append = |block: Rows| {
-                all.append(&block);
-                Ok::<_, Error>(())
-            };
-            self.predict(&self.bind(items)?, &rows, &selection, watch, |_, block| block, append)?;
-            Ok(all.finish(truth.width()))
-        };
-        let first = Trial::new(run(self.select_all(true))?, |item| truth.row(rows[item] as usize));
-        let probabilities = self.calibration.as_ref().map(|_| run(self.select_all(false))).transpose()?;
-        Ok(Judged::new(rows, first, probabilities, truth, &[]))
+/// A fitted predictor, and the items to judge it on.
+pub(super) struct Judging<'a> {
+    pub predictor: &'a Predictor,
+    pub binding: &'a Binding<'a>,
+    pub settings: &'a Settings,
+    /// The number of candidates in the baselines.
+    pub candidates: usize,
+    pub held_out: Outcomes,
+    /// If there are validation items, the cut and the figures come from these.
+    pub validation: Option<Outcomes>,
+}
+
+impl Judging<'_> {
+    fn measured(&self) -> &Outcomes {
+        self.validation.as_ref().unwrap_or(&self.held_out)
     }
 
-    /// Sets the cut, the curves and the summary's figures. They come from the validation items if
-    /// there are any, and else from the `held_out` examples.
-    pub(super) fn judge(
-        &mut self,
-        held_out: Option<Judged>,
-        items: &Items,
-        examples: &Examples,
-        watch: &dyn Watch,
-    ) -> Result<()> {
-        let Some(held_out) = held_out else { return Ok(()) };
-        let cut = self.settings.cut;
-        let given = if let Some(Cut::Gamma(gamma)) = cut { Some(gamma) } else { None };
-        let gammas = grid(given);
-        let validated = examples
-            .validation
-            .as_ref()
-            .map(|truth| self.validate(items, examples, truth, watch))
-            .transpose()?;
-        let (judged, truth) = (
-            validated.as_ref().unwrap_or(&held_out),
-            examples.validation.as_ref().unwrap_or(&examples.truth),
-        );
-        let (threshold, pruning) = match &validated {
-            Some(fresh) => (
-                threshold::curve(&held_out.first, &fresh.first, &gammas),
-                prune::curve(&held_out.first, &fresh.first, &gammas),
+    fn curves(&self) -> Curves {
+        let gammas = grid(self.settings.cut.and_then(Cut::gamma));
+        let known = &self.held_out.baseline;
+        let fresh = self.validation.as_ref().map(|validation| &validation.baseline);
+        let by_probability =
+            |judged: &Judged| Curve::new(judged, 0..judged.items(), &gammas, |_, label| label.value);
+        Curves {
+            unpruned: self.measured().baseline.tally(),
+            threshold: fresh.map_or_else(
+                || threshold::crossed_curve(known, &gammas),
+                |fresh| threshold::curve(known, fresh, &gammas),
             ),
-            None => (
-                threshold::crossed_curve(&held_out.first, &gammas),
-                prune::crossed_curve(&held_out.first, &gammas),
+            pruning: fresh.map_or_else(
+                || prune::crossed_curve(known, &gammas),
+                |fresh| prune::curve(known, fresh, &gammas),
             ),
-        };
-        let by_probability = |trial: &Trial| {
-            Curve::new(trial, (0..trial.items()).into_par_iter(), &gammas, |_, label| label.value)
-        };
-        let curves = Curves {
-            unpruned: judged.first.tally(0),
-            threshold,
-            pruning,
-            calibrated: judged.probable.as_ref().map(by_probability),
-        };
-
-        let place = match cut {
-            Some(Cut::Precision(wanted)) => gamma_for_precision(curves.own(), wanted)?,
-            _ => gammas
-                .iter()
-                .position(|&gamma| Some(gamma) == given)
-                .unwrap_or_else(|| curves.own().best(Tally::micro_f1)),
-        };
-        let (gamma, summary) = (gammas[place], &mut self.summary);
-        summary.methods = curves.methods(place);
-        if let Some(Cut::Top(top)) = cut {
-            let figures = judged.probable.as_ref().unwrap_or(&judged.first).tally(top).figures(gamma);
-            summary.methods.push(Method { name: format!("top {top}"), figures });
+            calibrated: self.measured().calibrated.as_ref().map(by_probability),
         }
-        let own = summary.methods.last().map(|method| method.figures);
-        (summary.held_out, summary.validated) = (judged.rows.len(), validated.is_some());
-        summary.cut = cut.unwrap_or(Cut::Gamma(gamma));
-        (summary.gamma, summary.gamma_chosen) = (Some(gamma), given.is_none());
-        (summary.gain, summary.gain_interval) = (own.map(|own| own.gain), own.map(|own| own.gain_interval));
+    }
 
-        let emitted = |trial: &Trial| {
-            let least = |item: usize| match cut {
-                Some(Cut::Top(top)) => trial.candidates.row(item).get(top - 1).map_or(0.0, |last| last.value),
-                _ => gamma as f32,
+    pub fn run(&self) -> Result<(Cutter, Assessment)> {
+        let curves = self.curves();
+        let before: Array<Counts> = Counts::of_all(&self.held_out.baseline).into();
+        let best_gamma = curves.own().points[curves.own().best(Tally::micro_f1)].cut;
+        let cutter = Cutter {
+            cut: self.settings.cut.unwrap_or(Cut::Gamma(best_gamma)),
+            candidates: self.settings.candidates,
+            learned: match &curves.calibrated {
+                Some(curve) => Learned::Calibrate { curve: curve.clone() },
+                None => Learned::Prune { counts: before.clone(), candidates: self.candidates },
+            },
+        };
+        let selection = cutter.select(self.predictor, cutter.cut, &[])?;
+        let gamma = selection.gamma(self.binding).unwrap_or(best_gamma);
+        let emitted =
+            |outcomes: &Outcomes| outcomes.judge(selection.cut_all(self.binding, &outcomes.own().candidates));
+
+        let measured = self.measured();
+        let bands = || {
+            let counts = BandCounts {
+                outcomes: &Counts::of_all(&emitted(measured)),
+                truths: &measured.truth.column_counts(measured.rows.iter().copied()),
+                examples: &self.predictor.labels.examples,
+                held_out: self.validation.is_none(),
             };
-            Counts::by_label(trial, 0..trial.items(), |item, label| label.value >= least(item))
+            counts.bands(gamma)
         };
-        if let Some(probable) = &judged.probable {
-            summary.reliability = Reliability::of(probable);
-            summary.by_frequency = Band::split(
-                &emitted(probable),
-                &truth.column_counts(judged.rows.iter().copied()),
-                &self.examples,
-                validated.is_none(),
-                gamma,
-            );
-        }
-        self.after = held_out.probable.as_ref().map(|probable| emitted(probable).into());
-        self.curves = Some(curves);
-        self.summary.pruned = self.verdicts().pruned();
-        Ok(())
+        let calibrates = measured.calibrated.is_some();
+        let assessment = Assessment {
+            items: measured.rows.len(),
+            validated: self.validation.is_some(),
+            gamma,
+            top: matches!(cutter.cut, Cut::Top(_)).then(|| emitted(measured).tally().figures(gamma)),
+            reliability: measured.calibrated.as_ref().map(Reliability::of).unwrap_or_default(),
+            by_frequency: if calibrates { bands() } else { Vec::new() },
+            counted: self.held_out.rows.len(),
+            after: calibrates.then(|| Counts::of_all(&emitted(&self.held_out)).into()),
+            before,
+            curves,
+        };
+        Ok((cutter, assessment))
     }
 }

@@ -26,10 +26,38 @@ pub struct Settings {
     pub seed: u64,
 }
 
-fn lacks_input(source: SourceKind) -> Error {
+fn refuse<T>(message: impl Into<Message>) -> Result<T> {
+    Err(Error::Settings(message.into()))
+}
+
+fn lacks_input<T>(source: SourceKind) -> Result<T> {
     let needs =
         if source.follows() { "another source".into() } else { Message::inputs(source.inputs(), "or") };
-    Error::Settings(message![format!("the source `{}` needs ", source.name()), needs])
+    refuse(message![format!("the source `{}` needs ", source.name()), needs])
+}
+
+/// Checks that a rule can apply a cut.
+pub(super) fn check_cut(rule: RuleKind, cut: Cut) -> Result<()> {
+    match (cut, rule) {
+        (Cut::Top(0), _) => refuse(message![Setting("top"), " must be at least 1"]),
+        (Cut::Top(_), _) => Ok(()),
+        (_, RuleKind::None) => refuse(message!["the rule `none` takes only ", Setting("top"), " as its cut"]),
+        (Cut::Gamma(gamma), _) => check_gamma(gamma).map(drop),
+        (_, RuleKind::Prune) => refuse(message![Setting("precision"), " needs the rule `calibrate`"]),
+        (Cut::Precision(wanted), _) if wanted > 0.0 && wanted < 1.0 => Ok(()),
+        (Cut::Precision(wanted), _) => {
+            refuse(message![Setting("precision"), format!(" must lie between 0 and 1, not {wanted}")])
+        }
+    }
+}
+
+/// How many of its source's labels an item gets as candidates (0: all), unless the user has `chosen`.
+/// A top cut takes enough more to replace any of the `banned` labels.
+pub(super) fn candidates_for(chosen: Option<usize>, cut: Option<Cut>, banned: usize) -> usize {
+    chosen.unwrap_or(match cut {
+        Some(Cut::Top(top)) => top.saturating_add(banned),
+        _ => Settings::CANDIDATES,
+    })
 }
 
 impl Settings {
@@ -39,79 +67,43 @@ impl Settings {
     /// Checks all that can be checked without the data.
     pub fn check(&self) -> Result<()> {
         if self.of_sources.propagation.rounds == 0 || self.of_sources.trees == 0 {
-            return Err(Error::Settings(message![
-                Setting("rounds"),
-                " and ",
-                Setting("trees"),
-                " must be at least 1"
-            ]));
+            return refuse(message![Setting("rounds"), " and ", Setting("trees"), " must be at least 1"]);
         }
         if self.sources.len() > 1 && self.rule != RuleKind::Calibrate {
-            return Err(Error::Settings(
-                format!("the rule `{}` takes one source; name only one", self.rule.name()).into(),
-            ));
+            return refuse(format!("the rule `{}` takes one source; name only one", self.rule.name()));
         }
-        if let Some(source) =
-            self.sources.first().filter(|_| self.sources.iter().all(|source| source.follows()))
+        if let Some(&source) = self.sources.first()
+            && self.sources.iter().all(|source| source.follows())
         {
-            return Err(lacks_input(*source));
+            return lacks_input(source);
         }
-        self.cut.map_or(Ok(()), |cut| self.check_cut(cut))
+        self.cut.map_or(Ok(()), |cut| check_cut(self.rule, cut))
     }
 
-    pub(super) fn check_cut(&self, cut: Cut) -> Result<()> {
-        match (cut, self.rule) {
-            (Cut::Top(0), _) => Err(Error::Settings(message![Setting("top"), " must be at least 1"])),
-            (Cut::Top(_), _) => Ok(()),
-            (_, RuleKind::None) => {
-                Err(Error::Settings(message!["the rule `none` takes only ", Setting("top"), " as its cut"]))
-            }
-            (Cut::Gamma(gamma), _) => check_gamma(gamma).map(drop),
-            (_, RuleKind::Prune) => {
-                Err(Error::Settings(message![Setting("precision"), " needs the rule `calibrate`"]))
-            }
-            (Cut::Precision(wanted), _) => check_gamma(wanted).map(drop).map_err(|_| {
-                Error::Settings(message![
-                    Setting("precision"),
-                    format!(" must lie between 0 and 1, not {wanted}")
-                ])
-            }),
-        }
-    }
-
-    /// How many of its source's labels an item gets as candidates under `cut` (0: all). A top cut
-    /// takes enough more to replace any of the `dropped` labels.
-    pub(super) fn candidates_for(&self, cut: Option<Cut>, dropped: usize) -> usize {
-        let asked =
-            if let Some(Cut::Top(top)) = cut { top.saturating_add(dropped) } else { Self::CANDIDATES };
-        self.candidates.unwrap_or(asked)
-    }
-
+    /// The sources to fit on `items`.
     pub(super) fn sources_for(&self, items: &Items) -> Result<Vec<SourceKind>> {
-        if let Some(source) = self.sources.iter().find(|source| source.copies(items) == 0) {
-            return Err(lacks_input(*source));
+        if let Some(&source) = self.sources.iter().find(|source| source.copies(items) == 0) {
+            return lacks_input(source);
         }
-        let wanted = |source: &SourceKind| {
+        let mut sources = SourceKind::ALL.to_vec();
+        sources.retain(|source| {
             source.copies(items) > 0 && (self.sources.is_empty() || self.sources.contains(source))
-        };
-        let sources: Vec<_> = SourceKind::ALL
-            .iter()
-            .copied()
-            .filter(wanted)
-            .take(if self.rule == RuleKind::Calibrate { usize::MAX } else { 1 })
-            .collect();
-        if sources.is_empty() {
-            return Err(Error::Settings(message![
+        });
+        let Some(&first) = sources.first() else {
+            return refuse(message![
                 "there is nothing to learn from: give ",
                 Message::inputs(&Input::ALL, "or")
-            ]));
+            ]);
+        };
+        if self.rule == RuleKind::Calibrate {
+            return Ok(sources);
         }
-        if self.rule != RuleKind::Calibrate && sources[0].copies(items) > 1 {
-            return Err(Error::Settings(message![
+        if first.copies(items) > 1 {
+            return refuse(message![
                 format!("the rule `{}` takes one file of ", self.rule.name()),
                 Input::Scores
-            ]));
+            ]);
         }
-        Ok(sources)
+        Ok(vec![first])
     }
 }

@@ -3,11 +3,15 @@
 //! Of all sets of labels to drop, this one has the least loss on those examples. Ties stay, and so
 //! do labels that were never predicted.
 
-use super::{half, other_side};
-use crate::metrics::{Counts, Curve, Trial};
-use rayon::prelude::*;
+use super::halves::{halves, other_half};
+use crate::metrics::{Counts, Curve, Judged};
 use statrs::distribution::{Binomial, DiscreteCDF};
 use std::ops::Range;
+
+/// Fewer predictions than this never show that a label is harmful, however high gamma is.
+const FEWEST_TO_BE_SURE: u32 = 5;
+/// The chance of calling a label harmful whose precision is just gamma.
+const RISK: f64 = 0.05;
 
 /// Whether the rule drops a label with these counts.
 pub fn prunes(counts: Counts, gamma: f64) -> bool {
@@ -17,32 +21,27 @@ pub fn prunes(counts: Counts, gamma: f64) -> bool {
 /// Whether the counts show, with 95% confidence, that a label's precision is below gamma. The bare
 /// rule is right on average, but a list that people will keep must not rest on one or two predictions.
 pub fn surely_prunes(counts: Counts, gamma: f64) -> bool {
-    counts.predicted() >= 5
-        && Binomial::new(gamma, counts.predicted().into()).is_ok_and(|law| law.cdf(counts.tp.into()) < 0.05)
+    counts.predicted() >= FEWEST_TO_BE_SURE
+        && Binomial::new(gamma, counts.predicted().into()).is_ok_and(|law| law.cdf(counts.tp.into()) < RISK)
 }
 
 /// The highest gamma at which each label stays, by its record on some items.
-fn worths(trial: &Trial, items: Range<usize>) -> Vec<f32> {
-    Counts::by_label(trial, items, |_, _| true)
-        .iter()
-        .map(|counts| counts.precision().unwrap_or(1.0) as f32)
-        .collect()
+fn worths(judged: &Judged, items: Range<usize>) -> Vec<f32> {
+    Counts::by_label(judged, items).iter().map(|counts| counts.precision().unwrap_or(1.0) as f32).collect()
 }
 
-/// The outcome on `fresh` items at each gamma, when they are pruned by the counts of `trial`.
-pub fn curve(trial: &Trial, fresh: &Trial, gammas: &[f64]) -> Curve {
-    let worths = worths(trial, 0..trial.items());
-    Curve::new(fresh, (0..fresh.items()).into_par_iter(), gammas, |_, label| worths[label.index()])
+/// The outcome on `fresh` items at each gamma, when they are pruned by the counts of `known` ones.
+pub fn curve(known: &Judged, fresh: &Judged, gammas: &[f64]) -> Curve {
+    let worths = worths(known, 0..known.items());
+    Curve::new(fresh, 0..fresh.items(), gammas, |_, label| worths[label.index()])
 }
 
 /// The outcome at each gamma when each half of the items is pruned by the other's counts.
-pub fn crossed_curve(trial: &Trial, gammas: &[f64]) -> Curve {
-    let items = trial.items();
-    let worths =
-        <[_; 2]>::from(rayon::join(|| worths(trial, half(items, 0)), || worths(trial, half(items, 1))));
-    Curve::new(trial, (0..items).into_par_iter(), gammas, |item, label| {
-        worths[other_side(items, item)][label.index()]
-    })
+pub fn crossed_curve(judged: &Judged, gammas: &[f64]) -> Curve {
+    let items = judged.items();
+    let [first, second] = halves(items);
+    let worths: [Vec<f32>; 2] = rayon::join(|| worths(judged, first), || worths(judged, second)).into();
+    Curve::new(judged, 0..items, gammas, |item, label| worths[other_half(items, item)][label.index()])
 }
 
 #[cfg(test)]

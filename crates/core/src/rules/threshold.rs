@@ -1,22 +1,28 @@
 //! The baseline that every rule must be shown beside: one tuned threshold on the source's score.
 
-use super::half;
-use crate::metrics::{Curve, Tally, Trial};
+use super::halves::halves;
+use crate::metrics::{Curve, Judged, Point, Tally};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// Thresholds to try: quantiles of the scores, denser towards the top where precise cuts lie, and
-/// one that lets nothing through.
-fn thresholds(trial: &Trial) -> Vec<f64> {
-    let entries = trial.candidates.entries();
-    let mut sample: Vec<f32> =
-        entries.iter().step_by(entries.len() / 200_003 * 2 + 1).map(|entry| entry.value).collect();
+/// About twice the scores that are sorted to find thresholds.
+const SAMPLED: usize = 200_003;
+/// Each threshold lets through this fraction more than the last, so they are densest at the top,
+/// where precise cuts lie.
+const STEP_DIVISOR: usize = 32;
+
+/// Rising thresholds to try: quantiles of the scores, and one that lets nothing through.
+fn thresholds(judged: &Judged) -> Vec<f64> {
+    let entries = judged.candidates.entries();
+    // An odd step does not fall in with the usual even number of candidates an item.
+    let step = entries.len() / SAMPLED * 2 + 1;
+    let mut sample: Vec<f32> = entries.iter().step_by(step).map(|entry| entry.value).collect();
     sample.par_sort_unstable_by(|a, b| b.total_cmp(a));
     let mut thresholds = vec![f64::INFINITY];
-    let mut place = 0;
-    while place < sample.len() {
-        thresholds.push(f64::from(sample[place]));
-        place += 1 + place / 32;
+    let mut rank = 0;
+    while rank < sample.len() {
+        thresholds.push(f64::from(sample[rank]));
+        rank += 1 + rank / STEP_DIVISOR;
     }
     thresholds.extend(sample.last().map(|&least| f64::from(least)));
     thresholds.reverse();
@@ -24,30 +30,30 @@ fn thresholds(trial: &Trial) -> Vec<f64> {
     thresholds
 }
 
-fn by_score(trial: &Trial, items: Range<usize>, thresholds: &[f64]) -> Curve {
-    Curve::new(trial, items.into_par_iter(), thresholds, |_, label| label.value)
+fn by_score(judged: &Judged, items: Range<usize>, thresholds: &[f64]) -> Curve {
+    Curve::new(judged, items, thresholds, |_, label| label.value)
 }
 
-/// The point of `fresh` at the threshold that is best on `tuning`.
-fn tuned(tuning: &Curve, fresh: &Curve, gamma: f64) -> Tally {
-    fresh.0[tuning.best(|tally| tally.gain(gamma))].1
+/// The tally of `fresh` at the threshold that is best on `known`.
+fn tuned(known: &Curve, fresh: &Curve, gamma: f64) -> Tally {
+    fresh.points[known.best(|tally| tally.gain(gamma))].tally
 }
 
-/// The outcome on `fresh` items at each gamma, when they are cut at the best threshold for `trial`.
-pub fn curve(trial: &Trial, fresh: &Trial, gammas: &[f64]) -> Curve {
-    let thresholds = thresholds(trial);
-    let [tuning, fresh] = [trial, fresh].map(|trial| by_score(trial, 0..trial.items(), &thresholds));
-    Curve(gammas.iter().map(|&gamma| (gamma, tuned(&tuning, &fresh, gamma))).collect())
+/// The outcome on `fresh` items at each gamma, when they are cut at the best threshold for `known` ones.
+pub fn curve(known: &Judged, fresh: &Judged, gammas: &[f64]) -> Curve {
+    let thresholds = thresholds(known);
+    let [known, fresh] = [known, fresh].map(|judged| by_score(judged, 0..judged.items(), &thresholds));
+    Curve { points: gammas.iter().map(|&cut| Point { cut, tally: tuned(&known, &fresh, cut) }).collect() }
 }
 
 /// The outcome at each gamma when each half of the items is cut at the other's best threshold.
-pub fn crossed_curve(trial: &Trial, gammas: &[f64]) -> Curve {
-    let thresholds = thresholds(trial);
-    let [first, second] = [0, 1].map(|side| by_score(trial, half(trial.items(), side), &thresholds));
-    let point = |&gamma: &f64| {
-        let mut tally = tuned(&second, &first, gamma);
-        tally.add(&tuned(&first, &second, gamma), 1.0);
-        (gamma, tally)
+pub fn crossed_curve(judged: &Judged, gammas: &[f64]) -> Curve {
+    let thresholds = thresholds(judged);
+    let [first, second] = halves(judged.items()).map(|half| by_score(judged, half, &thresholds));
+    let point = |&cut: &f64| {
+        let mut tally = tuned(&second, &first, cut);
+        tally.add(&tuned(&first, &second, cut));
+        Point { cut, tally }
     };
-    Curve(gammas.iter().map(point).collect())
+    Curve { points: gammas.iter().map(point).collect() }
 }

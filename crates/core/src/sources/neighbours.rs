@@ -6,25 +6,57 @@
 //!
 //! Memory: 8 bytes for each indexed feature of each example, and the examples' names and labels.
 
-use super::{Measure, Reason, Scorer, Slate, Source, Training};
+use super::source::{Findings, Ground, Reason, Request, Scorer, Source, Training};
+use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
-use crate::items::Items;
 use crate::sparse::{Accumulator, Entry, Matrix, keep_largest, rank};
 use crate::store::Strings;
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
-const NEIGHBOURS: usize = 40;
-/// Features of an example that are indexed.
+/// Features of an example that are indexed. The lighter ones of a long text cost more than they tell.
 const INDEXED: usize = 96;
-/// Index entries that one search may read.
-const BUDGET: usize = 8000;
 /// Examples of a label that a candidate is compared with directly.
 const SAMPLE: usize = 16;
+/// A neighbour's vote is its similarity to this power, so that the nearest few decide.
+const VOTE_POWER: i32 = 3;
+/// How many lists ahead one starts to load.
+const LOOK_AHEAD: usize = 4;
+
+measures! {
+    /// What the examples nearest to an item say of a label.
+    pub struct NeighbourMeasures {
+        vote: "vote", Log(1e-4);
+        /// Its share of the neighbours' plain similarities.
+        flat_vote: "flat vote", Log(0.01);
+        /// Its share of the votes of the neighbours by text alone.
+        text_vote: "vote by text", Log(0.003);
+        nearest_with_it: "nearest with it", Log(0.02);
+        mean_similarity: "mean of its examples", Log(0.003);
+        nearest_of_all: "nearest of all", Log(0.02);
+        all_votes: "all votes", Log(1e-3);
+        /// How many labels a neighbour has, on average.
+        neighbour_labels: "neighbours' labels", Log(1.0);
+        /// Its share of the votes, when each is split among the neighbour's labels.
+        split_vote: "lightly labelled vote", Log(0.001);
+    }
+}
+
+/// How far a search goes.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Limits {
+    /// The examples that vote.
+    neighbours: u16,
+    /// The index entries that may be read for an item's text, and again for its other features.
+    budget: usize,
+}
+
+const LIMITS: Limits = Limits { neighbours: 40, budget: 8000 };
 
 /// The examples, searchable by similarity.
 #[derive(Serialize, Deserialize)]
 pub struct Neighbours {
+    limits: Limits,
     /// For each feature, the examples that have it.
     index: Matrix,
     /// The features below this are terms of the text.
@@ -36,170 +68,239 @@ pub struct Neighbours {
     names: Strings,
 }
 
+/// For each feature, those of the examples that have it among their heaviest.
+fn inverted_index(training: &Training) -> Result<Matrix> {
+    let Training { examples, vectors, watch, .. } = *training;
+    watch.begin("indexing examples", examples.len() as u64);
+    let fill = |_: &mut (), example: usize, row: &mut Vec<Entry>| {
+        row.extend_from_slice(vectors.row(examples[example] as usize));
+        keep_largest(row, INDEXED);
+    };
+    let heaviest = Matrix::compute((examples.len(), vectors.width()), watch, || (), fill)?;
+    Ok(heaviest.transpose_rows(heaviest.all_rows()))
+}
+
 impl Source for Neighbours {
+    type Measures = NeighbourMeasures;
     const INPUTS: &[Input] = &[Input::Texts, Input::Graph, Input::Features];
     const READS_VECTORS: bool = true;
-    const MEASURES: &[Measure] = &[
-        Measure::log("vote", 1e-4),
-        Measure::log("flat vote", 0.01),
-        Measure::log("vote by text", 0.003),
-        Measure::log("nearest with it", 0.02),
-        Measure::log("mean of its examples", 0.003),
-        Measure::log("nearest of all", 0.02),
-        Measure::log("all votes", 1e-3),
-        Measure::log("neighbours' labels", 1.0),
-        Measure::log("lightly labelled vote", 0.001),
-    ];
-
-    fn copies(items: &Items) -> usize {
-        usize::from(items.has_own_input())
-    }
 
     fn fit(training: &Training) -> Result<Self> {
-        let (examples, vectors) = (training.examples, training.vectors);
-        training.watch.begin("indexing examples", examples.len() as u64);
-        let heaviest = Matrix::compute(
-            (examples.len(), vectors.width()),
-            training.watch,
-            || (),
-            |(), example, row| {
-                row.extend_from_slice(vectors.row(examples[example] as usize));
-                keep_largest(row, INDEXED);
-            },
-        )?;
-        let whole = heaviest.transpose_rows(heaviest.all_rows());
-        drop(heaviest);
-        let truth = training.truth.select_rows(examples);
+        let index = inverted_index(training)?;
+        let truth = training.truth.select_rows(training.examples);
         let by_label = truth.transpose_rows(truth.all_rows());
+        let samples = Matrix::from_fn((truth.width(), truth.height()), |label, sample| {
+            let examples = by_label.row(label);
+            sample.extend(examples.iter().step_by(examples.len().div_ceil(SAMPLE).max(1)));
+        });
         Ok(Self {
-            index: whole,
-            terms: training.encoder.vectoriser.as_ref().map_or(0, |vectoriser| vectoriser.terms()),
-            samples: Matrix::from_fn((truth.width(), examples.len()), |label, row| {
-                let all = by_label.row(label);
-                row.extend(all.iter().step_by(all.len().div_ceil(SAMPLE).max(1)));
-            }),
+            limits: LIMITS,
+            index,
+            terms: training.featuriser.vectoriser.as_ref().map_or(0, |vectoriser| vectoriser.terms()),
             truth,
-            names: examples.iter().map(|&example| training.items.names.get(example as usize)).collect(),
+            samples,
+            names: training
+                .examples
+                .iter()
+                .map(|&example| training.items.names.get(example as usize))
+                .collect(),
         })
     }
 
-    fn fits(&self, labels: usize) -> bool {
+    fn is_valid(&self, labels: usize) -> bool {
+        let examples = self.names.len();
         self.truth.width() == labels
-            && [self.index.width(), self.samples.width(), self.truth.height()] == [self.names.len(); 3]
+            && self.truth.height() == examples
+            && self.index.width() == examples
+            && self.samples.width() == examples
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {
-        let (similarities, votes) =
-            (Accumulator::new(self.names.len()), Accumulator::new(self.truth.width()));
-        Box::new(Search {
-            source: self,
-            similarities,
-            votes,
-            lists: Vec::new(),
-            nearest: Vec::new(),
-            nearest_by_text: Vec::new(),
-        })
+        Box::new(Search::new(self))
     }
+}
+
+/// One of an item's features, with the length of its list in the index.
+#[derive(Clone, Copy)]
+struct List {
+    feature: Entry,
+    len: usize,
 }
 
 struct Search<'a> {
     source: &'a Neighbours,
+    /// By example.
     similarities: Accumulator,
+    /// By label.
     votes: Accumulator,
-    /// The item's features, each after the length of its list.
-    lists: Vec<(usize, Entry)>,
+    lists: Vec<List>,
     nearest: Vec<Entry>,
     nearest_by_text: Vec<Entry>,
 }
 
-fn total(nearest: &[Entry], power: i32) -> f32 {
-    nearest.iter().map(|neighbour| neighbour.value.powi(power)).sum::<f32>() + f32::MIN_POSITIVE
+fn vote(neighbour: &Entry) -> f32 {
+    neighbour.value.powi(VOTE_POWER)
 }
 
-impl Search<'_> {
+/// A sum that can be divided by.
+fn total(nearest: &[Entry], value: impl Fn(&Entry) -> f32) -> f32 {
+    nearest.iter().map(value).sum::<f32>() + f32::MIN_POSITIVE
+}
+
+impl<'a> Search<'a> {
+    fn new(source: &'a Neighbours) -> Self {
+        Self {
+            source,
+            similarities: Accumulator::new(source.names.len()),
+            votes: Accumulator::new(source.truth.width()),
+            lists: Vec::new(),
+            nearest: Vec::new(),
+            nearest_by_text: Vec::new(),
+        }
+    }
+
     /// Adds the similarities by some of the item's features, and leaves the nearest in `nearest`.
-    fn search(&mut self, features: impl Iterator<Item = Entry>) {
-        let index = &self.source.index;
+    fn add_features(&mut self, features: impl Iterator<Item = Entry>) {
+        let Neighbours { index, limits, .. } = self.source;
         self.lists.clear();
-        self.lists.extend(features.map(|feature| (index.span(feature.index()).len(), feature)));
+        self.lists.extend(features.map(|feature| List { feature, len: index.span(feature.index()).len() }));
         if self.lists.is_empty() {
             return;
         }
         // The most weight for the least reading comes first.
-        let cost = |&(len, feature): &(usize, Entry)| {
-            ((len as f32 / (feature.value * feature.value)).to_bits(), feature.id)
-        };
-        self.lists.sort_unstable_by_key(cost);
-        let mut left = BUDGET;
-        for (place, &(len, feature)) in self.lists.iter().enumerate() {
-            index.prefetch_rows(self.lists.get(place + 4).map(|ahead| ahead.1).as_slice());
+        self.lists.sort_unstable_by_key(|&List { feature, len }| {
+            let cost = len as f32 / (feature.value * feature.value);
+            (cost.to_bits(), feature.id)
+        });
+        let mut left = limits.budget;
+        for (position, &List { feature, len }) in self.lists.iter().enumerate() {
+            index.prefetch_rows(self.lists.get(position + LOOK_AHEAD).map(|list| list.feature).as_slice());
             // Part of a list would favour its first examples, so it is read only if nothing else was.
             if len <= left || self.similarities.entries().len() == 0 {
                 self.similarities.add(&index.row(feature.index())[..len.min(left)], feature.value);
                 left = left.saturating_sub(len);
             }
         }
-        self.similarities.best_into(NEIGHBOURS, &mut self.nearest);
+        self.similarities.best_into(limits.neighbours.into(), &mut self.nearest);
+    }
+
+    fn find_nearest(&mut self, vector: &[Entry]) {
+        let terms = self.source.terms;
+        self.similarities.clear();
+        self.nearest.clear();
+        self.add_features(vector.iter().copied().filter(|feature| feature.index() < terms));
+        self.nearest_by_text.clone_from(&self.nearest);
+        self.add_features(vector.iter().copied().filter(|feature| feature.index() >= terms));
     }
 }
 
 impl Scorer for Search<'_> {
-    fn rank(&mut self, item: &Item, limit: usize, ranking: &mut Vec<Entry>) {
-        let terms = self.source.terms;
-        self.similarities.clear();
-        self.nearest.clear();
-        self.search(item.vector.iter().copied().filter(|feature| feature.index() < terms));
-        self.nearest_by_text.clone_from(&self.nearest);
-        self.search(item.vector.iter().copied().filter(|feature| feature.index() >= terms));
-
-        let all = total(&self.nearest, 3);
-        self.votes.add_rows(&self.source.truth, &self.nearest, |similarity| similarity.powi(3) / all);
-        self.votes.drain_into(ranking);
-        rank(ranking, limit);
-    }
-
-    fn describe(&mut self, _item: &Item, slate: &mut Slate) {
-        let Neighbours { truth, samples, .. } = self.source;
-        let [cubes, flat, text_cubes] =
-            [total(&self.nearest, 3), total(&self.nearest, 1), total(&self.nearest_by_text, 3)];
-        let labels: f32 = self
-            .nearest
-            .iter()
-            .map(|near| truth.span(near.index()).len() as f32 * near.value.powi(3) / cubes)
-            .sum();
-        let best = self.nearest.first().map_or(0.0, |best| best.value);
-        samples.prefetch_rows(&slate.candidates);
-        slate.fill(|label| {
-            let sample = samples.row(label as usize);
-            let similarities = sample.iter().map(|example| self.similarities.get(example.id).max(0.0));
-            let (most, sum) = similarities
-                .fold((0.0f32, 0.0), |(most, sum), similarity| (most.max(similarity), sum + similarity));
-            [0.0, 0.0, 0.0, most, sum / sample.len().max(1) as f32, best, cubes, labels]
+    fn propose(&mut self, request: Request, ranking: &mut Vec<Entry>) -> &mut dyn Findings {
+        self.find_nearest(&request.item.vector);
+        let all_votes = total(&self.nearest, vote);
+        self.votes.add_rows(&self.source.truth, &self.nearest, |similarity| {
+            similarity.powi(VOTE_POWER) / all_votes
         });
+        self.votes.drain_into(ranking);
+        rank(ranking, request.limit);
+        self
+    }
+}
+
+impl Findings for Search<'_> {
+    fn describe(&mut self, _item: &Item, pool: &CandidatePool, part: Part) {
+        let Neighbours { truth, samples, .. } = self.source;
+        let all_votes = total(&self.nearest, vote);
+        let weighted_labels = |near: &Entry| truth.span(near.index()).len() as f32 * vote(near) / all_votes;
+        let of_item = NeighbourMeasures {
+            nearest_of_all: self.nearest.first().map_or(0.0, |nearest| nearest.value),
+            all_votes,
+            neighbour_labels: self.nearest.iter().map(weighted_labels).sum(),
+            ..NeighbourMeasures::default()
+        };
+
+        let mut rows = part.typed::<NeighbourMeasures>();
+        samples.prefetch_rows(pool.candidates());
+        for (slot, candidate) in pool.candidates().iter().enumerate() {
+            let sample = samples.row(candidate.index());
+            let mut row = of_item;
+            for example in sample {
+                let similarity = self.similarities.get(example.id).max(0.0);
+                row.nearest_with_it = row.nearest_with_it.max(similarity);
+                row.mean_similarity += similarity;
+            }
+            row.mean_similarity /= sample.len().max(1) as f32;
+            rows[slot] = row;
+        }
+
+        let all_similarities = total(&self.nearest, |near| near.value);
         for near in &self.nearest {
-            let row = truth.row(near.index());
-            for label in row {
-                let Some(place) = slate.place(label.id) else { continue };
-                let [vote, flat_vote, _, nearest, .., light] = slate.row::<9>(place);
-                *vote += near.value.powi(3);
-                *flat_vote += near.value / flat;
-                *nearest = nearest.max(near.value);
-                *light += near.value.powi(3) / cubes / row.len() as f32;
+            let labels = truth.row(near.index());
+            for slot in labels.iter().filter_map(|label| pool.slot(label.id)) {
+                let row = &mut rows[slot];
+                row.vote += vote(near);
+                row.flat_vote += near.value / all_similarities;
+                row.nearest_with_it = row.nearest_with_it.max(near.value);
+                row.split_vote += vote(near) / all_votes / labels.len() as f32;
             }
         }
+
+        let all_text_votes = total(&self.nearest_by_text, vote);
         for near in &self.nearest_by_text {
-            for label in truth.row(near.index()) {
-                if let Some(place) = slate.place(label.id) {
-                    slate.row::<3>(place)[2] += near.value.powi(3) / text_cubes;
-                }
+            for slot in truth.row(near.index()).iter().filter_map(|label| pool.slot(label.id)) {
+                rows[slot].text_vote += vote(near) / all_text_votes;
             }
         }
     }
 
-    fn reasons(&mut self, _item: &Item, label: u32) -> Vec<(Reason, f32)> {
-        let with_label = self.nearest.iter().filter(|near| self.source.truth.contains(near.index(), label));
-        with_label
-            .map(|near| (Reason::Example(self.source.names.get(near.index()).into()), near.value))
-            .collect()
+    fn reasons(&self, _item: &Item, label: u32) -> Vec<Reason> {
+        let Neighbours { truth, names, .. } = self.source;
+        let reason = |near: &Entry| Reason {
+            ground: Ground::Example(names.get(near.index()).into()),
+            weight: near.value,
+        };
+        self.nearest.iter().filter(|near| truth.contains(near.index(), label)).map(reason).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sources::testing::{Collection, dot};
+
+    #[test]
+    fn within_the_budget_the_nearest_are_those_of_brute_force() {
+        let collection = Collection::random(300, 40);
+        let source = Neighbours::fit(&collection.training()).unwrap();
+        let mut search = Search::new(&source);
+        for item in collection.other_items() {
+            search.find_nearest(&item.vector);
+            let similarities: Vec<f32> =
+                collection.vectors.rows().map(|example| dot(example, &item.vector)).collect();
+            let mut best: Vec<f32> =
+                similarities.iter().copied().filter(|&similarity| similarity > 0.0).collect();
+            best.sort_by(|a, b| b.total_cmp(a));
+            best.truncate(LIMITS.neighbours.into());
+            assert!(!best.is_empty() && search.nearest.len() == best.len());
+            for (found, expected) in search.nearest.iter().zip(best) {
+                assert!((found.value - expected).abs() < 1e-5);
+                assert!((found.value - similarities[found.index()]).abs() < 1e-5);
+            }
+        }
+    }
+
+    #[test]
+    fn a_search_stays_within_its_budget_and_never_overstates() {
+        let collection = Collection::random(300, 40);
+        let mut source = Neighbours::fit(&collection.training()).unwrap();
+        source.limits.budget = 25;
+        let mut search = Search::new(&source);
+        for item in collection.other_items() {
+            search.find_nearest(&item.vector);
+            assert!((1..=25).contains(&search.similarities.entries().len()));
+            for found in &search.nearest {
+                assert!(found.value <= dot(collection.vectors.row(found.index()), &item.vector) + 1e-5);
+            }
+        }
     }
 }

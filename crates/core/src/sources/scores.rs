@@ -2,47 +2,88 @@
 //!
 //! Scores may be on any scale, so the rule sees their rank among the examples' scores.
 
-use super::{Measure, Scorer, Slate, Source, Training};
+use super::source::{Findings, Request, Scorer, Source, Training};
+use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
 use crate::items::Items;
 use crate::sparse::Entry;
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
-/// One file's place among the outside scores, and their spread.
+/// Each saved quantile lies this fraction further from the top than the last, so the steps are
+/// finest among the highest scores, where the decisions are.
+const STEP_DIVISOR: usize = 16;
+/// Most of a classifier's proposals are wrong, so a quantile is raised to this to look like a probability.
+const STRENGTH_POWER: i32 = 4;
+/// Just above the highest quantile, so that its odds are finite.
+const ABOVE_ALL: f32 = 1.001;
+
+measures! {
+    /// What one outside classifier says of a label.
+    pub struct ScoreMeasures {
+        /// 1 plus its score's quantile, or 0 if it has no score.
+        quantile: "quantile", Linear;
+        odds: "odds", Log(0.01);
+        best_odds: "best odds", Log(0.01);
+        labels_scored: "labels scored", Log(1.0);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Quantile {
+    score: f32,
+    /// The share of all scores that lie below it.
+    share: f32,
+}
+
+/// One file's index among the outside scores, and their spread.
 #[derive(Serialize, Deserialize)]
 pub struct Outside {
     file: usize,
-    /// Rising scores, each with the share of all scores that lie below it.
-    quantiles: Vec<(f32, f32)>,
+    /// By rising score.
+    quantiles: Vec<Quantile>,
+}
+
+fn quantiles(mut scores: Vec<f32>) -> Vec<Quantile> {
+    scores.sort_unstable_by(f32::total_cmp);
+    let mut quantiles = Vec::new();
+    let mut from_top = 1;
+    while let Some(&score) = scores.get(scores.len().saturating_sub(from_top)) {
+        let below = scores.partition_point(|&other| other < score);
+        let not_above = scores.partition_point(|&other| other <= score);
+        quantiles.push(Quantile { score, share: (below + not_above) as f32 / (2 * scores.len()) as f32 });
+        if from_top >= scores.len() {
+            break;
+        }
+        from_top += 1 + from_top / STEP_DIVISOR;
+    }
+    quantiles.reverse();
+    quantiles.dedup();
+    quantiles
 }
 
 impl Outside {
     fn quantile(&self, score: f32) -> f32 {
-        let above = self.quantiles.partition_point(|&(known, _)| known < score);
-        match (above.checked_sub(1).map(|below| self.quantiles[below]), self.quantiles.get(above).copied()) {
-            (Some((low, from)), Some((high, to))) => {
-                from + (to - from)
-                    * ((f64::from(score) - f64::from(low)) / (f64::from(high) - f64::from(low))) as f32
+        let above = self.quantiles.partition_point(|known| known.score < score);
+        match (self.quantiles[..above].last(), self.quantiles.get(above)) {
+            (Some(low), Some(high)) => {
+                let gap = f64::from(high.score) - f64::from(low.score);
+                let between = (f64::from(score) - f64::from(low.score)) / gap;
+                low.share + (high.share - low.share) * between as f32
             }
-            (Some((_, share)), None) | (None, Some((_, share))) => share,
+            (Some(end), None) | (None, Some(end)) => end.share,
             (None, None) => 0.5,
         }
     }
 
-    fn of<'a>(&self, item: &'a Item) -> &'a [Entry] {
+    fn scores_of<'a>(&self, item: &'a Item) -> &'a [Entry] {
         item.scores.get(self.file).map_or(&[], Vec::as_slice)
     }
 }
 
 impl Source for Outside {
+    type Measures = ScoreMeasures;
     const INPUTS: &[Input] = &[Input::Scores];
-    const MEASURES: &[Measure] = &[
-        Measure::linear("quantile"),
-        Measure::log("odds", 0.01),
-        Measure::log("best odds", 0.01),
-        Measure::log("labels scored", 1.0),
-    ];
 
     fn copies(items: &Items) -> usize {
         items.scores.len()
@@ -51,27 +92,16 @@ impl Source for Outside {
     fn fit(training: &Training) -> Result<Self> {
         // No label is read, so all folds can and do get the same scale.
         let rows = training.items.scores[training.copy].ranked.rows().take(training.truth.height());
-        let mut scores: Vec<f32> = rows.flatten().map(|label| label.value).collect();
-        scores.sort_unstable_by(f32::total_cmp);
-        let (mut quantiles, mut above) = (Vec::new(), 1);
-        // The steps are finest among the highest scores, where the decisions are.
-        while !scores.is_empty() {
-            let score = scores[scores.len().saturating_sub(above)];
-            let middle = scores.partition_point(|&other| other < score)
-                + scores.partition_point(|&other| other <= score);
-            quantiles.push((score, middle as f32 / (2 * scores.len()) as f32));
-            if above >= scores.len() {
-                break;
-            }
-            above += 1 + above / 16;
-        }
-        quantiles.reverse();
-        quantiles.dedup();
-        Ok(Self { file: training.copy, quantiles })
+        let scores = rows.flatten().map(|label| label.value).collect();
+        Ok(Self { file: training.copy, quantiles: quantiles(scores) })
     }
 
-    fn fits(&self, _labels: usize) -> bool {
-        self.quantiles.is_sorted_by(|a, b| a.0 < b.0)
+    fn is_valid(&self, _labels: usize) -> bool {
+        self.quantiles.is_sorted_by(|a, b| a.score < b.score)
+    }
+
+    fn strength(&self, score: f32) -> f32 {
+        self.quantile(score).powi(STRENGTH_POWER)
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {
@@ -80,23 +110,28 @@ impl Source for Outside {
 }
 
 impl Scorer for &Outside {
-    fn rank(&mut self, item: &Item, limit: usize, ranking: &mut Vec<Entry>) {
-        ranking.extend(self.of(item).iter().take(if limit == 0 { usize::MAX } else { limit }));
+    fn propose(&mut self, request: Request, ranking: &mut Vec<Entry>) -> &mut dyn Findings {
+        let limit = if request.limit == 0 { usize::MAX } else { request.limit };
+        ranking.extend(self.scores_of(request.item).iter().take(limit));
+        self
     }
+}
 
-    fn strength(&self, score: f32) -> f32 {
-        self.quantile(score).powi(4)
-    }
-
-    fn describe(&mut self, item: &Item, slate: &mut Slate) {
-        let (scores, odds) = (self.of(item), |quantile: f32| quantile / (1.001 - quantile));
-        let best = scores.first().map_or(0.0, |best| odds(self.quantile(best.value)));
-        slate.fill(|_| [0.0, 0.0, best, scores.len() as f32]);
+impl Findings for &Outside {
+    fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part) {
+        let odds = |quantile: f32| quantile / (ABOVE_ALL - quantile);
+        let scores = self.scores_of(item);
+        let best_odds = scores.first().map_or(0.0, |best| odds(self.quantile(best.value)));
+        let mut rows = part.typed::<ScoreMeasures>();
+        for slot in 0..pool.candidates().len() {
+            rows[slot].best_odds = best_odds;
+            rows[slot].labels_scored = scores.len() as f32;
+        }
         for label in scores {
-            if let Some(place) = slate.place(label.id) {
-                let quantile = self.quantile(label.value);
-                *slate.row(place) = [1.0 + quantile, odds(quantile)];
-            }
+            let Some(slot) = pool.slot(label.id) else { continue };
+            let quantile = self.quantile(label.value);
+            rows[slot].quantile = 1.0 + quantile;
+            rows[slot].odds = odds(quantile);
         }
     }
 }

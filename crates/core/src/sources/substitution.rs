@@ -1,28 +1,55 @@
 //! "Where A, often B": the labels that go with the best candidates of the other sources.
 //!
-//! This answers the paper's open problem of rules that put one label in for another. It is the one
-//! source that hears the others, and it can add candidates that none of them proposed.
+//! This answers the paper's open problem of rules that put one label in for another. It can add
+//! candidates that no other source proposed.
 //!
 //! Memory: 8 bytes for each of a label's most frequent companions.
 
-use super::{Measure, Reason, Scorer, Slate, Source, Training};
+use super::source::{Findings, Ground, Reason, Request, Scorer, Source, Training};
+use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
-use crate::items::Items;
 use crate::sparse::{Accumulator, Entry, Matrix, keep_best, rank};
 use crate::store::{Array, Labels};
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
-/// Companions kept for each label.
+/// Companions kept for each label. Rarer ones are too weak to be proposed.
 const COMPANIONS: usize = 48;
 /// Examples with more labels are left out: they say little about any pair, and their pairs are many.
 const CROWDED: usize = 256;
-/// The pooled candidates that are heard.
-const HEARD: usize = 10;
+/// Added to the leaders' whole strength, so that weak leaders make weak proposals.
+const DOUBT: f32 = 0.1;
+/// Added to the other leaders' strength, which may be 0, before it is divided by.
+const LEAST_STRENGTH: f32 = 0.01;
+/// Imagined examples without the companion, so that the rules shown rest on more than a few.
+const SHOWN_SMOOTHING: f32 = 10.0;
+
+measures! {
+    /// What the *leaders*, the strongest pooled candidates, say of a label. A leader's *rate* is the
+    /// share of its examples that have the label.
+    pub struct SubstitutionMeasures {
+        mean_rate: "mean rate", Log(0.003);
+        best_rate: "best rate", Log(0.003);
+        /// The mean share of the label's examples that have a leader.
+        label_share: "share of its examples", Log(0.003);
+        /// The strength of the leaders but itself, since a label cannot vouch for itself.
+        other_leaders: "heard", Log(0.01);
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Limits {
+    leaders: usize,
+    /// It proposes this many times fewer labels than the others, since its guesses are second-hand.
+    depth_divisor: usize,
+}
+
+const LIMITS: Limits = Limits { leaders: 10, depth_divisor: 2 };
 
 /// How often labels occur together.
 #[derive(Serialize, Deserialize)]
 pub struct Substitution {
+    limits: Limits,
     /// For each label, the number of examples that it shares with each companion.
     together: Matrix,
     /// The number of examples of each label.
@@ -45,135 +72,144 @@ pub struct Implication {
 impl Substitution {
     /// The strongest rules: those whose rate, shrunk for few examples, most exceeds the implied
     /// label's own share of all `examples`.
-    pub fn strongest(&self, limit: usize, examples: usize, labels: &Labels) -> Vec<Implication> {
-        let merit = |from: usize, to: &Entry| {
-            to.value / (self.counts[from] as f32 + 10.0) - self.count(to.id) / examples as f32
+    pub fn strongest(&self, limit: usize, examples: usize, keys: &Labels) -> Vec<Implication> {
+        struct Rule {
+            from: u32,
+            to: Entry,
+            merit: f32,
+        }
+        let rule = |from: u32, to: Entry| {
+            let rate = to.value / (self.count(from) + SHOWN_SMOOTHING);
+            Rule { from, to, merit: rate - self.count(to.id) / examples as f32 }
         };
-        let best_of = |(from, row): (usize, &[Entry])| {
-            row.iter().map(|&to| (merit(from, &to), from, to)).max_by(|a, b| a.0.total_cmp(&b.0))
+        let best_from = |from: u32| {
+            let rules = self.together.row(from as usize).iter().map(|&to| rule(from, to));
+            rules.max_by(|a, b| a.merit.total_cmp(&b.merit))
         };
-        let mut rules: Vec<_> = self
-            .together
-            .rows()
-            .enumerate()
-            .filter_map(best_of)
-            .filter(|&(merit, _, to)| to.value > 1.0 && merit > 0.0)
-            .collect();
-        rules.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let rule = |(_, from, to): (f32, usize, Entry)| Implication {
-            from: labels.get(from).into(),
-            to: labels.get(to.index()).into(),
-            examples: self.counts[from],
+        let mut rules: Vec<Rule> = self.together.all_rows().filter_map(best_from).collect();
+        rules.retain(|rule| rule.to.value > 1.0 && rule.merit > 0.0);
+        rules.sort_by(|a, b| b.merit.total_cmp(&a.merit));
+        let implication = |Rule { from, to, .. }| Implication {
+            from: keys.get(from as usize).into(),
+            to: keys.get(to.index()).into(),
+            examples: self.counts[from as usize],
             together: to.value as u32,
         };
-        rules.into_iter().take(limit).map(rule).collect()
+        rules.into_iter().take(limit).map(implication).collect()
     }
 
     fn count(&self, label: u32) -> f32 {
         self.counts.get(label as usize).map_or(0.0, |&count| count as f32)
     }
+
+    /// A label's examples and an imagined one, so that one example out of one is not a certainty.
+    fn smoothed_count(&self, label: u32) -> f32 {
+        self.count(label) + 1.0
+    }
 }
 
 impl Source for Substitution {
+    type Measures = SubstitutionMeasures;
     const INPUTS: &[Input] = &[];
     const FOLLOWS: bool = true;
-    const MEASURES: &[Measure] = &[
-        Measure::log("mean rate", 0.003),
-        Measure::log("best rate", 0.003),
-        Measure::log("share of its examples", 0.003),
-        Measure::log("heard", 0.01),
-    ];
-
-    fn copies(items: &Items) -> usize {
-        usize::from(items.has_own_input() || !items.scores.is_empty())
-    }
 
     fn fit(training: &Training) -> Result<Self> {
-        let (truth, labels) = (training.truth, training.truth.width());
+        let truth = training.truth;
+        let labels = truth.width();
         let examples = || {
             training.examples.iter().copied().filter(|&example| truth.row(example as usize).len() <= CROWDED)
         };
         let by_label = truth.transpose_rows(examples());
+        let companions = |sums: &mut Accumulator, label: usize, row: &mut Vec<Entry>| {
+            sums.add_rows(truth, by_label.row(label), |_| 1.0);
+            sums.drain_into(row);
+            row.retain(|other| other.index() != label);
+            keep_best(row, COMPANIONS);
+        };
         training.watch.begin("pairing labels", labels as u64);
-        let together = Matrix::compute(
-            (labels, labels),
-            training.watch,
-            || Accumulator::new(labels),
-            |sums, label, row| {
-                sums.add_rows(truth, by_label.row(label), |_| 1.0);
-                sums.drain_into(row);
-                row.retain(|other| other.index() != label);
-                keep_best(row, COMPANIONS);
-            },
-        )?;
-        Ok(Self { together, counts: truth.column_counts(examples()).into() })
+        let together =
+            Matrix::compute((labels, labels), training.watch, || Accumulator::new(labels), companions)?;
+        Ok(Self { limits: LIMITS, together, counts: truth.column_counts(examples()).into() })
     }
 
-    fn fits(&self, labels: usize) -> bool {
-        [self.together.width(), self.together.height(), self.counts.len()] == [labels; 3]
+    fn is_valid(&self, labels: usize) -> bool {
+        self.together.width() == labels
+            && self.together.height() == labels
+            && self.counts.len() == labels
+            && self.limits.depth_divisor > 0
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {
-        Box::new(Follower { rates: self, heard: Vec::new(), sums: Accumulator::new(self.counts.len()) })
+        Box::new(Follower { source: self, leaders: Vec::new(), sums: Accumulator::new(self.counts.len()) })
     }
 }
 
 struct Follower<'a> {
-    rates: &'a Substitution,
-    heard: Vec<Entry>,
+    source: &'a Substitution,
+    leaders: Vec<Entry>,
     sums: Accumulator,
 }
 
-impl Scorer for Follower<'_> {
-    fn hear(&mut self, pooled: &[Entry]) {
-        pooled.clone_into(&mut self.heard);
-        rank(&mut self.heard, HEARD);
+impl Follower<'_> {
+    fn leaders_strength(&self) -> f32 {
+        self.leaders.iter().map(|leader| leader.value).sum()
     }
+}
 
-    fn rank(&mut self, _item: &Item, limit: usize, ranking: &mut Vec<Entry>) {
-        let total = 0.1 + self.heard.iter().map(|label| label.value).sum::<f32>();
-        self.rates.together.prefetch_rows(&self.heard);
-        for label in &self.heard {
+impl Scorer for Follower<'_> {
+    fn propose(&mut self, request: Request, ranking: &mut Vec<Entry>) -> &mut dyn Findings {
+        let Substitution { together, limits, .. } = self.source;
+        request.pooled.clone_into(&mut self.leaders);
+        rank(&mut self.leaders, limits.leaders);
+        let total = DOUBT + self.leaders_strength();
+        together.prefetch_rows(&self.leaders);
+        for leader in &self.leaders {
             self.sums.add(
-                self.rates.together.row(label.index()),
-                label.value / total / (self.rates.count(label.id) + 1.0),
+                together.row(leader.index()),
+                leader.value / total / self.source.smoothed_count(leader.id),
             );
         }
         self.sums.drain_into(ranking);
-        rank(ranking, limit / 2);
+        rank(ranking, request.limit / limits.depth_divisor);
+        self
     }
+}
 
-    fn describe(&mut self, _item: &Item, slate: &mut Slate) {
-        let total: f32 = self.heard.iter().map(|label| label.value).sum();
-        // A label cannot vouch for itself, so its mean is over the others.
-        slate.fill(|label| {
-            [
-                0.0,
-                0.0,
-                0.0,
-                (total - self.heard.iter().find(|heard| heard.id == label).map_or(0.0, |own| own.value))
-                    .max(0.0),
-            ]
-        });
-        for from in &self.heard {
-            for to in self.rates.together.row(from.index()) {
-                if let Some(place) = slate.place(to.id) {
-                    let [mean, best, back, heard] = slate.row(place);
-                    let (rate, share) =
-                        (to.value / (self.rates.count(from.id) + 1.0), from.value / (*heard + 0.01));
-                    *mean += share * rate;
-                    *best = best.max(from.value * rate);
-                    *back += share * to.value / (self.rates.count(to.id) + 1.0);
-                }
+impl Findings for Follower<'_> {
+    fn describe(&mut self, _item: &Item, pool: &CandidatePool, part: Part) {
+        let source = self.source;
+        let total = self.leaders_strength();
+        let mut rows = part.typed::<SubstitutionMeasures>();
+        for slot in 0..pool.candidates().len() {
+            rows[slot].other_leaders = total.max(0.0);
+        }
+        for leader in &self.leaders {
+            if let Some(slot) = pool.slot(leader.id) {
+                rows[slot].other_leaders = (total - leader.value).max(0.0);
+            }
+        }
+        for leader in &self.leaders {
+            for companion in source.together.row(leader.index()) {
+                let Some(slot) = pool.slot(companion.id) else { continue };
+                let row = &mut rows[slot];
+                let rate = companion.value / source.smoothed_count(leader.id);
+                let weight = leader.value / (row.other_leaders + LEAST_STRENGTH);
+                row.mean_rate += weight * rate;
+                row.best_rate = row.best_rate.max(leader.value * rate);
+                row.label_share += weight * companion.value / source.smoothed_count(companion.id);
             }
         }
     }
 
-    fn reasons(&mut self, _item: &Item, label: u32) -> Vec<(Reason, f32)> {
-        let rate = |from: &Entry| {
-            let to = self.rates.together.row(from.index()).iter().find(|to| to.id == label)?;
-            Some((Reason::Label(from.id), to.value / self.rates.count(from.id)))
+    fn reasons(&self, _item: &Item, label: u32) -> Vec<Reason> {
+        let reason = |leader: &Entry| {
+            let companion =
+                self.source.together.row(leader.index()).iter().find(|companion| companion.id == label)?;
+            Some(Reason {
+                ground: Ground::Label(leader.id),
+                weight: companion.value / self.source.count(leader.id),
+            })
         };
-        self.heard.iter().filter_map(rate).collect()
+        self.leaders.iter().filter_map(reason).collect()
     }
 }

@@ -68,6 +68,19 @@ impl MatrixBuilder {
     }
 }
 
+impl Matrix {
+    /// The transpose of the given rows, which keep their numbers and, within each new row, their order.
+    pub fn transpose_rows(&self, rows: impl IntoIterator<Item = u32>) -> Matrix {
+        let mut builder = MatrixBuilder::default();
+        for index in rows {
+            for entry in self.row(index as usize) {
+                builder.push(entry.id, Entry::new(index, entry.value));
+            }
+        }
+        builder.finish((self.width(), self.height()), |_| ())
+    }
+}
+
 impl Bucket {
     /// A counting sort by row, which keeps the order within each.
     fn into_rows(mut self, height: usize, tidy: impl Fn(&mut Vec<Entry>)) -> Rows {

@@ -1,6 +1,6 @@
 //! Sparse matrices, stored a row at a time.
 
-use super::{Entry, MatrixBuilder};
+use super::Entry;
 use crate::parallel::{Pool, in_ranges};
 use crate::store::file::{checked_on_load, valid_offsets};
 use crate::store::{Array, prefetch};
@@ -191,17 +191,6 @@ impl Matrix {
         Self::from_fn((rows.len(), self.width), |index, row| {
             row.extend_from_slice(self.row(rows[index] as usize))
         })
-    }
-
-    /// The transpose of the given rows, which keep their numbers and, within each new row, their order.
-    pub fn transpose_rows(&self, rows: impl IntoIterator<Item = u32>) -> Matrix {
-        let mut builder = MatrixBuilder::default();
-        for index in rows {
-            for entry in self.row(index as usize) {
-                builder.push(entry.id, Entry::new(index, entry.value));
-            }
-        }
-        builder.finish((self.width, self.height()), |_| ())
     }
 
     /// How many of the given rows have each column.

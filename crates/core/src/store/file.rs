@@ -15,60 +15,118 @@
 //! description is written or read. In return a struct needs only `derive` to be saved.
 
 use crate::{Error, Result};
+use bytemuck::{Pod, Zeroable};
 use bytes::Bytes;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::io::Write;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// The format that this version writes.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 const MAGIC: &[u8; 8] = b"LBLPRUNE";
-const HEAD: usize = 32;
 const ALIGN: usize = 64;
+const CHECKSUM: usize = size_of::<u64>();
+/// Bytes that are summed and then written, while they are still in cache.
+const PIECE: usize = 1 << 20;
 
 const _: () = assert!(cfg!(target_endian = "little"), "model files are mapped as little-endian");
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Head {
+    magic: [u8; 8],
+    version: u64,
+    file_len: u64,
+    description_len: u64,
+}
+
+/// Where an array lies, in bytes from the first: its offset and its length.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Span(usize, usize);
+
+/// The arrays of the description that is being written or read.
+#[derive(Default)]
+struct Arrays {
+    /// Those of the file that is read.
+    mapped: Bytes,
+    /// Those that follow: all when writing, and when reading any that a migration makes.
+    added: Vec<Bytes>,
+}
+
 thread_local! {
-    static SAVING: RefCell<Option<Vec<Bytes>>> = const { RefCell::new(None) };
-    static LOADING: RefCell<Option<Bytes>> = const { RefCell::new(None) };
+    static ARRAYS: RefCell<Option<Arrays>> = const { RefCell::new(None) };
 }
 
-fn padded_len(arrays: &[Bytes]) -> usize {
-    arrays.iter().map(|array| array.len().next_multiple_of(ALIGN)).sum()
+fn padded(len: usize) -> usize {
+    len.next_multiple_of(ALIGN)
 }
 
-pub(super) fn deposit(bytes: &Bytes) -> Option<(usize, usize)> {
-    SAVING.with_borrow_mut(|arrays| {
-        let arrays = arrays.as_mut()?;
-        let place = (padded_len(arrays), bytes.len());
-        arrays.push(bytes.clone());
-        Some(place)
-    })
+impl Arrays {
+    fn added_with_offsets(&self) -> impl Iterator<Item = (usize, &Bytes)> {
+        self.added.iter().scan(padded(self.mapped.len()), |end, array| {
+            *end += padded(array.len());
+            Some((*end - padded(array.len()), array))
+        })
+    }
+
+    fn end(&self) -> usize {
+        padded(self.mapped.len()) + self.added.iter().map(|array| padded(array.len())).sum::<usize>()
+    }
+
+    /// An array that several parts of a model share is stored once.
+    fn add(&mut self, bytes: &Bytes) -> Span {
+        let is_same = |array: &Bytes| !bytes.is_empty() && std::ptr::eq(&**array, &**bytes);
+        if let Some((offset, _)) = self.added_with_offsets().find(|(_, array)| is_same(array)) {
+            return Span(offset, bytes.len());
+        }
+        let span = Span(self.end(), bytes.len());
+        self.added.push(bytes.clone());
+        span
+    }
+
+    fn get(&self, Span(offset, len): Span) -> Option<Bytes> {
+        let end = offset.checked_add(len)?;
+        if end <= self.mapped.len() {
+            return Some(self.mapped.slice(offset..end));
+        }
+        let found = self.added_with_offsets().find(|&(own, array)| own == offset && array.len() == len);
+        found.map(|(_, array)| array.clone())
+    }
+
+    /// Lends itself to the arrays that `work` serialises or deserialises.
+    fn lend<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        ARRAYS.set(Some(std::mem::take(self)));
+        let result = work();
+        *self = ARRAYS.take().unwrap_or_default();
+        result
+    }
 }
 
-pub(super) fn withdraw((offset, len): (usize, usize)) -> Option<Bytes> {
-    LOADING.with_borrow(|arrays| {
-        let arrays = arrays.as_ref()?;
-        let end = offset.checked_add(len).filter(|&end| end <= arrays.len())?;
-        Some(arrays.slice(offset..end))
-    })
+pub(super) fn deposit(bytes: &Bytes) -> Option<Span> {
+    ARRAYS.with_borrow_mut(|arrays| Some(arrays.as_mut()?.add(bytes)))
+}
+
+pub(super) fn withdraw(span: Span) -> Option<Bytes> {
+    ARRAYS.with_borrow(|arrays| arrays.as_ref()?.get(span))
 }
 
 /// Writes `value` as a whole file.
 pub fn write(value: &impl Serialize, mut out: impl Write) -> Result<()> {
-    SAVING.set(Some(Vec::new()));
-    let description = serde_json::to_vec(value);
-    let arrays = SAVING.take().unwrap_or_default();
-    let description = description.map_err(|error| Error::Model(error.to_string()))?;
-
-    let length = (HEAD + description.len()).next_multiple_of(ALIGN) + padded_len(&arrays) + 8;
-    let numbers = [VERSION, length as u64, description.len() as u64];
-    let head = [MAGIC, bytemuck::cast_slice(&numbers), &description].concat();
+    let mut arrays = Arrays::default();
+    let description =
+        arrays.lend(|| serde_json::to_vec(value)).map_err(|error| Error::Model(error.to_string()))?;
+    let head = Head {
+        magic: *MAGIC,
+        version: VERSION,
+        file_len: (padded(size_of::<Head>() + description.len()) + arrays.end() + CHECKSUM) as u64,
+        description_len: description.len() as u64,
+    };
+    let start = [bytemuck::bytes_of(&head), &description].concat();
     let mut checksum = Xxh3Default::new();
-    for part in std::iter::once(&head[..]).chain(arrays.iter().map(|array| &array[..])) {
-        let padding = &[0; ALIGN][..part.len().next_multiple_of(ALIGN) - part.len()];
-        for piece in part.chunks(1 << 20).chain([padding]) {
+    for part in std::iter::once(&start[..]).chain(arrays.added.iter().map(|array| &array[..])) {
+        let padding = &[0; ALIGN][..padded(part.len()) - part.len()];
+        for piece in part.chunks(PIECE).chain([padding]) {
             checksum.update(piece);
             out.write_all(piece)?;
         }
@@ -81,45 +139,56 @@ pub fn checksum(bytes: &[u8]) -> u64 {
     xxh3_64(bytes)
 }
 
-/// Reads what [`write`] wrote. `file` must start at a multiple of 8 in memory.
-pub fn read<T: DeserializeOwned>(file: Bytes) -> Result<T> {
-    let refuse = |why: &str| Err(Error::Model(why.into()));
-    if file.is_empty() || !MAGIC.starts_with(&file[..file.len().min(8)]) {
-        return refuse("this is not a labelprune model; make one with `labelprune train`");
+/// The head of a file that is whole and not too new.
+fn checked_head(file: &[u8]) -> Result<Head, String> {
+    let cut_off = "the model is cut off; copy it again or train a new one";
+    if file.is_empty() || !MAGIC.starts_with(&file[..file.len().min(MAGIC.len())]) {
+        return Err("this is not a labelprune model; make one with `labelprune train`".into());
     }
-    let number = |at: usize| bytemuck::pod_read_unaligned::<u64>(&file[at..at + 8]);
-    if file.len() < HEAD + 8 {
-        return refuse("the model is cut off; copy it again or train a new one");
-    }
-    if number(8) > VERSION {
-        return refuse(&format!(
+    let (summed, sum) = file.split_last_chunk::<CHECKSUM>().ok_or(cut_off)?;
+    let (head, rest) = summed.split_at_checked(size_of::<Head>()).ok_or(cut_off)?;
+    let head: Head = bytemuck::pod_read_unaligned(head);
+    if head.version > VERSION {
+        return Err(format!(
             "the model has format version {}, newer than the {VERSION} that this labelprune reads; upgrade labelprune",
-            number(8)
+            head.version
         ));
     }
-    if number(16) > file.len() as u64 {
-        return refuse("the model is cut off; copy it again or train a new one");
+    if head.file_len > file.len() as u64 {
+        return Err(cut_off.into());
     }
-    let end = file.len() - 8;
-    if checksum(&file[..end]) != number(end) || number(24) > (end - HEAD) as u64 {
-        return refuse("the model is damaged: its checksum does not match; copy it again or train a new one");
+    if checksum(summed) != u64::from_le_bytes(*sum) || head.description_len > rest.len() as u64 {
+        return Err(
+            "the model is damaged: its checksum does not match; copy it again or train a new one".into()
+        );
     }
-    let description = &file[HEAD..HEAD + number(24) as usize];
-    LOADING.set(Some(file.slice((HEAD + description.len()).next_multiple_of(ALIGN).min(end)..end)));
-    let value = serde_json::from_slice(description);
-    LOADING.set(None);
+    Ok(head)
+}
+
+/// Reads what [`write`] wrote, in any version. `parse` gets the version and the description. `file`
+/// must start at a multiple of 8 in memory.
+pub fn read<T>(file: Bytes, parse: impl FnOnce(u64, &[u8]) -> serde_json::Result<T>) -> Result<T> {
+    let head = checked_head(&file).map_err(Error::Model)?;
+    let description_end = size_of::<Head>() + head.description_len as usize;
+    let arrays_end = file.len() - CHECKSUM;
+    let mut arrays =
+        Arrays { mapped: file.slice(padded(description_end).min(arrays_end)..arrays_end), added: Vec::new() };
+    let value = arrays.lend(|| parse(head.version, &file[size_of::<Head>()..description_end]));
     value.map_err(|error| Error::Model(format!("the model is damaged: {error}")))
 }
 
 /// Copies bytes to where [`read`] can use them.
 pub fn aligned(bytes: &[u8]) -> Bytes {
-    struct Words(Vec<u64>, usize);
-    impl AsRef<[u8]> for Words {
+    struct Aligned {
+        words: Vec<u64>,
+        len: usize,
+    }
+    impl AsRef<[u8]> for Aligned {
         fn as_ref(&self) -> &[u8] {
-            &bytemuck::cast_slice(&self.0)[..self.1]
+            &bytemuck::cast_slice(&self.words)[..self.len]
         }
     }
-    Bytes::from_owner(Words(bytemuck::pod_collect_to_vec(bytes), bytes.len()))
+    Bytes::from_owner(Aligned { words: bytemuck::pod_collect_to_vec(bytes), len: bytes.len() })
 }
 
 /// Maps a file for [`read`].

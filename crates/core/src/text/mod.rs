@@ -4,6 +4,6 @@ mod terms;
 mod vocabulary;
 mod words;
 
-pub use terms::{Term, count_terms, stem_term, word_term};
+pub use terms::{Term, TermCount, Text, Tokenisation, WordTerms};
 pub use vocabulary::{Vocabulary, VocabularyBuilder};
 pub use words::Words;

@@ -1,44 +1,121 @@
 //! The terms of a text: its words, and the stems of the longer ones.
 
 use super::Words;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// A term's hash. It is saved in models, so it must never change.
 pub type Term = u64;
 
-/// A word's first letters stand in for its stem. That needs no language to be known, and did better
-/// than Snowball's stemmers, bigrams or character n-grams.
-const STEM: usize = 5;
-/// A text's first words are usually its title, so they count three times.
-const LEAD: usize = 12;
+/// Keeps a stem apart from a whole word with the same letters.
+const STEM_SEED: u64 = 1;
 
-/// The term of a whole word.
-#[inline]
-pub fn word_term(word: &str) -> Term {
-    xxh3_64(word.as_bytes())
+/// A way to find the words of a text.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Splitting {
+    /// As [`Words`] describes.
+    #[serde(rename = "letters and digits, NFKC, lower case")]
+    LettersAndDigits,
 }
 
-/// The term of a word's stem, unless the word is too short to have one.
-#[inline]
-pub fn stem_term(word: &str) -> Option<Term> {
-    let stem = match word.get(..STEM) {
-        Some(stem) if stem.is_ascii() => stem,
-        _ => word.char_indices().nth(STEM - 1).map(|(at, last)| &word[..at + last.len_utf8()])?,
-    };
-    Some(xxh3_64_with_seed(stem.as_bytes(), 1))
+/// How text is cut into terms. A model keeps its own, so the default may change.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Tokenisation {
+    splitting: Splitting,
+    /// The first letters of a word that stand in for its stem.
+    stem_letters: u8,
+    /// The first words that are taken for a title, in a text of more than twice as many.
+    title_words: u8,
+    /// How many times a word of the title counts.
+    title_weight: u8,
 }
 
-/// Fills `counts` with the distinct terms of `words` and how often each occurs. `all` is scratch space.
-pub fn count_terms(words: &Words, all: &mut Vec<Term>, counts: &mut Vec<(Term, u32)>) {
-    all.clear();
-    let lead = || words.iter().take(if words.iter().len() > 2 * LEAD { LEAD } else { 0 });
-    words.iter().chain(lead()).chain(lead()).for_each(|word| {
-        all.push(word_term(word));
-        all.extend(stem_term(word));
-    });
-    all.sort_unstable();
-    counts.clear();
-    counts.extend(all.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)));
+impl Default for Tokenisation {
+    fn default() -> Self {
+        // First letters need no language to be known, and did better than Snowball's stemmers,
+        // bigrams or character n-grams.
+        Self { splitting: Splitting::LettersAndDigits, stem_letters: 5, title_words: 12, title_weight: 3 }
+    }
+}
+
+/// The terms of one word.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WordTerms {
+    /// The whole word.
+    pub whole: Term,
+    /// Its stem, unless it is too short to have one.
+    pub stem: Option<Term>,
+}
+
+impl WordTerms {
+    /// The whole word, then any stem.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = Term> {
+        std::iter::once(self.whole).chain(self.stem)
+    }
+}
+
+/// A term, and how often a text has it.
+#[derive(Clone, Copy)]
+pub struct TermCount {
+    /// The term.
+    pub term: Term,
+    /// Its occurrences, those in the title counted several times.
+    pub count: u32,
+}
+
+/// One text at a time, cut into words and terms.
+#[derive(Default)]
+pub struct Text {
+    /// Its words.
+    pub words: Words,
+    /// The terms of each word.
+    pub terms: Vec<WordTerms>,
+}
+
+impl Tokenisation {
+    #[inline]
+    fn stem(self, word: &str) -> Option<&str> {
+        let letters = usize::from(self.stem_letters);
+        if let Some(stem) = word.get(..letters).filter(|stem| stem.is_ascii()) {
+            return Some(stem);
+        }
+        let (offset, last) = word.char_indices().nth(letters.saturating_sub(1))?;
+        Some(&word[..offset + last.len_utf8()])
+    }
+
+    #[inline]
+    fn terms(self, word: &str) -> WordTerms {
+        let stem = self.stem(word).map(|stem| xxh3_64_with_seed(stem.as_bytes(), STEM_SEED));
+        WordTerms { whole: xxh3_64(word.as_bytes()), stem }
+    }
+
+    /// Cuts `raw` into `text`, in place of what that held.
+    pub fn read(self, raw: &str, text: &mut Text) {
+        match self.splitting {
+            Splitting::LettersAndDigits => text.words.read(raw),
+        }
+        text.terms.clear();
+        text.terms.extend(text.words.iter().map(|word| self.terms(word)));
+    }
+
+    /// The distinct terms of `text`, in rising order. `sorted` is scratch space.
+    pub fn count<'a>(
+        self,
+        text: &Text,
+        sorted: &'a mut Vec<Term>,
+    ) -> impl Iterator<Item = TermCount> + use<'a> {
+        let title_words = usize::from(self.title_words);
+        let title = if text.terms.len() > 2 * title_words { &text.terms[..title_words] } else { &[] };
+        let repeats = std::iter::repeat_n(title, self.title_weight.saturating_sub(1).into());
+        sorted.clear();
+        for word in text.terms.iter().chain(repeats.flatten()) {
+            sorted.push(word.whole);
+            sorted.extend(word.stem);
+        }
+        sorted.sort_unstable();
+        sorted.chunk_by(|a, b| a == b).map(|run| TermCount { term: run[0], count: run.len() as u32 })
+    }
 }
 
 #[cfg(test)]
@@ -47,9 +124,10 @@ mod tests {
 
     #[test]
     fn stems_are_counted_in_letters() {
-        assert_eq!(stem_term("bridge"), stem_term("bridging"));
-        assert_eq!(stem_term("книгами"), stem_term("книга"));
-        assert_ne!(stem_term("книга"), stem_term("книжка"));
-        assert_eq!((stem_term("tree"), stem_term("дом")), (None, None));
+        let stem = |word| Tokenisation::default().terms(word).stem;
+        assert_eq!(stem("bridge"), stem("bridging"));
+        assert_eq!(stem("книгами"), stem("книга"));
+        assert_ne!(stem("книга"), stem("книжка"));
+        assert_eq!((stem("tree"), stem("дом")), (None, None));
     }
 }

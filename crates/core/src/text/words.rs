@@ -132,6 +132,11 @@ impl Words {
         self.folded.extend(lower.map(|c| if c == 'ς' { 'σ' } else { c }));
     }
 
+    /// The length of the folded text.
+    pub fn bytes(&self) -> usize {
+        self.folded.len()
+    }
+
     /// The words in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.spans.iter().map(|span| &self.folded[span.start as usize..span.end as usize])

@@ -3,53 +3,88 @@
 //! Their plain sum is too sure of itself. A label that was lucky among the held-out examples gets a
 //! high offset, and sources that then learn from those examples count the same luck again.
 
-use super::logistic;
+use super::odds::logistic;
 use serde::{Deserialize, Serialize};
 
 /// The weight of the penalty on leaving the plain sum, which decides where there are few candidates.
 const RIDGE: f64 = 30.0;
+/// Candidates below these log-odds, about 1 in 20, are left out: hardly any cut lies among them.
+const UNLIKELY: f32 = -3.0;
+const NEWTON_STEPS: usize = 4;
+const LONGEST_STEP: f64 = 0.5;
+/// Sweeps of Gauss and Seidel's method that solve for a step.
+const SWEEPS: usize = 50;
+
+/// A held-out candidate, as the blend sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Observation {
+    pub log_odds: f32,
+    pub offset: f32,
+    pub is_true: bool,
+}
 
 /// The factors of the network's log-odds and of the offset, and a constant.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Blend([f32; 3]);
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Blend {
+    network: f32,
+    offset: f32,
+    constant: f32,
+}
+
+/// The solution of `matrix` × x = `right`, for a positive definite matrix.
+fn solve(matrix: [[f64; 3]; 3], right: [f64; 3]) -> [f64; 3] {
+    let mut solution = [0.0; 3];
+    for _ in 0..SWEEPS {
+        for i in 0..3 {
+            let product: f64 = matrix[i].iter().zip(solution).map(|(cell, part)| cell * part).sum();
+            solution[i] += (right[i] - product) / matrix[i][i];
+        }
+    }
+    solution
+}
 
 impl Blend {
-    const PLAIN: [f32; 3] = [1.0, 1.0, 0.0];
+    const PLAIN: Self = Self { network: 1.0, offset: 1.0, constant: 0.0 };
 
-    /// Logistic regression by Newton's method, on log-odds, offsets and whether each was true. Only
-    /// candidates with some chance count, since no cut lies among the others.
-    pub fn fit(candidates: impl Iterator<Item = (f32, f32, bool)>) -> Self {
-        let (likely, mut blend) =
-            (candidates.filter(|(log_odds, ..)| *log_odds > -3.0).collect::<Vec<_>>(), Self(Self::PLAIN));
-        for _ in 0..4 {
-            let mut slopes: [f64; 3] =
-                std::array::from_fn(|i| RIDGE * f64::from(blend.0[i] - Self::PLAIN[i]));
-            let mut curvature = [[RIDGE, 0.0, 0.0], [0.0, RIDGE, 0.0], [0.0, 0.0, RIDGE]];
-            for &(log_odds, offset, is_true) in &likely {
-                let (terms, chance) =
-                    ([log_odds, offset, 1.0].map(f64::from), f64::from(logistic(blend.of(log_odds, offset))));
-                for ((slope, row), term) in slopes.iter_mut().zip(&mut curvature).zip(terms) {
-                    *slope += term * (chance - f64::from(u8::from(is_true)));
-                    row.iter_mut()
-                        .zip(terms)
-                        .for_each(|(cell, other)| *cell += term * other * chance * (1.0 - chance));
+    fn weights(self) -> [f32; 3] {
+        [self.network, self.offset, self.constant]
+    }
+
+    fn newton_step(self, observations: &[Observation]) -> Self {
+        let mut slopes: [f64; 3] =
+            std::array::from_fn(|i| RIDGE * f64::from(self.weights()[i] - Self::PLAIN.weights()[i]));
+        let mut curvature = [[RIDGE, 0.0, 0.0], [0.0, RIDGE, 0.0], [0.0, 0.0, RIDGE]];
+        for &Observation { log_odds, offset, is_true } in observations {
+            let terms = [log_odds, offset, 1.0].map(f64::from);
+            let chance = f64::from(logistic(self.of(log_odds, offset)));
+            for i in 0..3 {
+                slopes[i] += terms[i] * (chance - f64::from(u8::from(is_true)));
+                for j in 0..3 {
+                    curvature[i][j] += terms[i] * terms[j] * chance * (1.0 - chance);
                 }
             }
-            let mut step = [0.0; 3];
-            for i in (0..3).cycle().take(150) {
-                step[i] += (slopes[i]
-                    - curvature[i].iter().zip(step).map(|(cell, part)| cell * part).sum::<f64>())
-                    / curvature[i][i];
-            }
-            blend.0.iter_mut().zip(step).for_each(|(weight, step)| *weight -= step.clamp(-0.5, 0.5) as f32);
         }
-        blend
+        let step = solve(curvature, slopes).map(|step| step.clamp(-LONGEST_STEP, LONGEST_STEP) as f32);
+        let [network, offset, constant] = std::array::from_fn(|i| self.weights()[i] - step[i]);
+        Self { network, offset, constant }
+    }
+
+    /// Logistic regression by Newton's method.
+    pub fn fit(observations: impl Iterator<Item = Observation>) -> Self {
+        let likely: Vec<Observation> = observations.filter(|seen| seen.log_odds > UNLIKELY).collect();
+        (0..NEWTON_STEPS).fold(Self::PLAIN, |blend, _| blend.newton_step(&likely))
+    }
+
+    /// What an offset adds to the final log-odds.
+    #[inline]
+    pub fn of_offset(self, offset: f32) -> f32 {
+        self.offset * offset
     }
 
     /// The final log-odds.
     #[inline]
     pub fn of(self, log_odds: f32, offset: f32) -> f32 {
-        self.0[0] * log_odds + self.0[1] * offset + self.0[2]
+        self.network * log_odds + self.of_offset(offset) + self.constant
     }
 }
 
@@ -60,15 +95,18 @@ mod tests {
 
     #[test]
     fn known_factors_are_recovered() {
-        let (mut random, truth) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), Blend([0.8, 0.5, -0.3]));
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let truth = Blend { network: 0.8, offset: 0.5, constant: -0.3 };
         let fitted = Blend::fit((0..100_000).map(|_| {
-            let (log_odds, offset) = (random.random_range(-3.0..3.0), random.random_range(-1.0..1.0));
-            (log_odds, offset, random.random::<f32>() < logistic(truth.of(log_odds, offset)))
+            let log_odds = random.random_range(-3.0..3.0);
+            let offset = random.random_range(-1.0..1.0);
+            Observation {
+                log_odds,
+                offset,
+                is_true: random.random::<f32>() < logistic(truth.of(log_odds, offset)),
+            }
         }));
-        assert!(
-            fitted.0.iter().zip(truth.0).all(|(fitted, truth)| (fitted - truth).abs() < 0.04),
-            "{:?}",
-            fitted.0
-        );
+        let is_close = |(fitted, truth): (f32, f32)| (fitted - truth).abs() < 0.04;
+        assert!(fitted.weights().into_iter().zip(truth.weights()).all(is_close), "{fitted:?}");
     }
 }

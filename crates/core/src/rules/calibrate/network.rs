@@ -1,6 +1,6 @@
 //! A small neural network from a candidate's evidence to the log-odds that it is true.
 //!
-//! The output is a linear function of the inputs plus two layers of rectifiers. The layers start
+//! The output is a linear function of the columns plus two layers of rectifiers. The layers start
 //! near 0 and are shrunk towards it, so with few examples this is logistic regression. All products
 //! are dense and batched, which makes it several times faster than boosted trees to fit and to apply.
 
@@ -92,7 +92,7 @@ fn rectify(value: f32) -> f32 {
     if value > 0.0 { value } else { 0.0 }
 }
 
-/// The parts of the weights or of their gradient, in their saved order. One input is constant, so
+/// The parts of the weights or of their gradient, in their saved order. One column is constant, so
 /// only the second layer needs biases.
 struct Parts<T> {
     linear: T,
@@ -102,21 +102,21 @@ struct Parts<T> {
     output: T,
 }
 
-fn weight_count(inputs: usize) -> usize {
-    inputs + inputs * FIRST + FIRST * SECOND + SECOND + SECOND
+fn weight_count(columns: usize) -> usize {
+    columns + columns * FIRST + FIRST * SECOND + SECOND + SECOND
 }
 
-fn parts<T>(weights: &[T], inputs: usize) -> Parts<&[T]> {
-    let (linear, rest) = weights.split_at(inputs);
-    let (first, rest) = rest.split_at(inputs * FIRST);
+fn parts<T>(weights: &[T], columns: usize) -> Parts<&[T]> {
+    let (linear, rest) = weights.split_at(columns);
+    let (first, rest) = rest.split_at(columns * FIRST);
     let (second, rest) = rest.split_at(FIRST * SECOND);
     let (biases, output) = rest.split_at(SECOND);
     Parts { linear, first, second, biases, output }
 }
 
-fn parts_mut(weights: &mut [f32], inputs: usize) -> Parts<&mut [f32]> {
-    let (linear, rest) = weights.split_at_mut(inputs);
-    let (first, rest) = rest.split_at_mut(inputs * FIRST);
+fn parts_mut(weights: &mut [f32], columns: usize) -> Parts<&mut [f32]> {
+    let (linear, rest) = weights.split_at_mut(columns);
+    let (first, rest) = rest.split_at_mut(columns * FIRST);
     let (second, rest) = rest.split_at_mut(FIRST * SECOND);
     let (biases, output) = rest.split_at_mut(SECOND);
     Parts { linear, first, second, biases, output }
@@ -134,19 +134,19 @@ pub struct Activations {
 }
 
 /// Sets `activations.outputs` for the rows of `batch`.
-pub(super) fn forward(weights: &[f32], batch: &[f32], inputs: usize, activations: &mut Activations) {
-    let weights = parts(weights, inputs);
+pub(super) fn forward(weights: &[f32], batch: &[f32], columns: usize, activations: &mut Activations) {
+    let weights = parts(weights, columns);
     let Activations { first, second, outputs, .. } = activations;
-    let rows = batch.len() / inputs;
+    let rows = batch.len() / columns;
     first.resize(rows * FIRST, 0.0);
     second.resize(rows * SECOND, 0.0);
-    view(batch, inputs).times(view(weights.first, FIRST), first);
+    view(batch, columns).times(view(weights.first, FIRST), first);
     for value in first.iter_mut() {
         *value = rectify(*value);
     }
     view(first, FIRST).times(view(weights.second, SECOND), second);
     outputs.clear();
-    for (row, second) in batch.chunks_exact(inputs).zip(second.chunks_exact_mut(SECOND)) {
+    for (row, second) in batch.chunks_exact(columns).zip(second.chunks_exact_mut(SECOND)) {
         for (value, bias) in second.iter_mut().zip(weights.biases) {
             *value = rectify(*value + bias);
         }
@@ -162,12 +162,13 @@ pub(super) fn backward(
     activations: &mut Activations,
     gradient: &mut [f32],
 ) {
-    let inputs = batch.len() / errors.len();
-    let weights = parts(weights, inputs);
+    let columns = batch.len() / errors.len();
+    let weights = parts(weights, columns);
     gradient.fill(0.0);
-    let gradient = parts_mut(gradient, inputs);
+    let gradient = parts_mut(gradient, columns);
     let Activations { first, second, first_errors, .. } = activations;
-    for ((row, second), &error) in batch.chunks_exact(inputs).zip(second.chunks_exact_mut(SECOND)).zip(errors)
+    for ((row, second), &error) in
+        batch.chunks_exact(columns).zip(second.chunks_exact_mut(SECOND)).zip(errors)
     {
         add_scaled(gradient.linear, row, error);
         add_scaled(gradient.output, second, error);
@@ -184,21 +185,21 @@ pub(super) fn backward(
     for (error, &value) in first_errors.iter_mut().zip(&*first) {
         *error = if value > 0.0 { *error } else { 0.0 };
     }
-    view(batch, inputs).transposed().times(view(first_errors, FIRST), gradient.first);
+    view(batch, columns).transposed().times(view(first_errors, FIRST), gradient.first);
 }
 
-/// Weights whose output is 0 for every input.
-pub(super) fn initial(inputs: usize, random: &mut impl Rng) -> Vec<f32> {
-    // A uniform draw from -1 to 1 has variance 1/3, so this keeps the variance of a layer's inputs.
+/// Weights whose output is 0 for every row.
+pub(super) fn initial(columns: usize, random: &mut impl Rng) -> Vec<f32> {
+    // A uniform draw from -1 to 1 has variance 1/3, so this keeps the variance of a layer's columns.
     let scale_for = |layer_inputs: usize| (3.0 / layer_inputs as f32).sqrt();
-    let mut scales = vec![0.0; weight_count(inputs)];
-    let layers = parts_mut(&mut scales, inputs);
-    layers.first.fill(scale_for(inputs));
+    let mut scales = vec![0.0; weight_count(columns)];
+    let layers = parts_mut(&mut scales, columns);
+    layers.first.fill(scale_for(columns));
     layers.second.fill(scale_for(FIRST));
     scales.into_iter().map(|scale| scale * random.random_range(-1.0..1.0f32)).collect()
 }
 
-/// A trained network, with the scaling of its inputs.
+/// A trained network, with the scaling of its columns.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Network {
     pub means: Array<f32>,
@@ -207,10 +208,10 @@ pub(super) struct Network {
 }
 
 impl Network {
-    pub fn fits(&self, inputs: usize) -> bool {
-        self.means.len() == inputs
-            && self.scales.len() == inputs
-            && self.weights.len() == weight_count(inputs)
+    pub fn is_valid(&self, columns: usize) -> bool {
+        self.means.len() == columns
+            && self.scales.len() == columns
+            && self.weights.len() == weight_count(columns)
     }
 
     /// Appends some rows to a batch.
@@ -232,16 +233,16 @@ mod tests {
     #[test]
     fn the_gradient_equals_plain_differences() {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(3);
-        let inputs = 11;
+        let columns = 11;
         let mut draw = |len: usize| (0..len).map(|_| random.random_range(-0.5..0.5)).collect::<Vec<f32>>();
-        let weights = draw(weight_count(inputs));
-        let batch = draw(5 * inputs);
+        let weights = draw(weight_count(columns));
+        let batch = draw(5 * columns);
         let errors = draw(5);
         let plain = |weights: &[f64]| -> f64 {
-            let Parts { linear, first, second, biases, output: last } = parts(weights, inputs);
+            let Parts { linear, first, second, biases, output: last } = parts(weights, columns);
             let output = |row: &[f32]| -> f64 {
                 let sum = |weight: &dyn Fn(usize) -> f64| {
-                    (0..inputs).map(|i| f64::from(row[i]) * weight(i)).sum::<f64>()
+                    (0..columns).map(|i| f64::from(row[i]) * weight(i)).sum::<f64>()
                 };
                 let hidden: Vec<f64> = (0..FIRST).map(|j| sum(&|i| first[i * FIRST + j]).max(0.0)).collect();
                 let unit = |k: usize| {
@@ -249,12 +250,12 @@ mod tests {
                 };
                 sum(&|i| linear[i]) + (0..SECOND).map(|k| unit(k) * last[k]).sum::<f64>()
             };
-            batch.chunks(inputs).zip(&errors).map(|(row, &error)| output(row) * f64::from(error)).sum()
+            batch.chunks(columns).zip(&errors).map(|(row, &error)| output(row) * f64::from(error)).sum()
         };
         let mut activations = Activations::default();
         let mut gradient = weights.clone();
         let exact: Vec<f64> = weights.iter().map(|&weight| weight.into()).collect();
-        forward(&weights, &batch, inputs, &mut activations);
+        forward(&weights, &batch, columns, &mut activations);
         assert!((f64::from(dot(&activations.outputs, &errors)) - plain(&exact)).abs() < 1e-4);
         backward(&weights, &batch, &errors, &mut activations, &mut gradient);
         for index in (0..weights.len()).step_by(7) {

@@ -3,130 +3,197 @@
 //! Most candidates are plainly false. Each pass draws a new sample of those, weighted so that the
 //! loss stays unbiased and the outputs stay probabilities.
 
-use super::network::{Activations, Network, backward, forward, initial};
-use super::{Sheet, UNIT, logistic};
+use super::case::Case;
+use super::network::{Network, backward, forward, initial};
+use super::odds::{Scratch, logistic, prior};
+use crate::evidence::UNIT;
+use crate::store::prefetch;
 use crate::{Result, Watch};
 use rand::prelude::*;
 
 const BATCH: usize = 128;
+/// The first learning rate, which falls to 0 in a straight line.
 const RATE: f32 = 4e-3;
 /// The weight of the penalty on the squared weights, against the sum of the losses.
 const PENALTY: f32 = 10.0;
+/// With few items it takes more passes to make enough steps, so about this many items are passed over.
+const ITEMS_SEEN: usize = 80_000;
+const FEWEST_PASSES: usize = 8;
+const MOST_PASSES: usize = 16;
+/// A false candidate is drawn with this many times its probability, so all that may be emitted are.
+const DRAW_FACTOR: f32 = 8.0;
+/// The least chance of being drawn, which bounds a candidate's weight.
+const LEAST_CHANCE: f32 = 0.04;
+/// About as many cases give each column's mean and spread.
+const SCALING_CASES: usize = 2000;
+/// Added to a column's spread, so that one that hardly varies is not blown up.
+const LEAST_SPREAD: f32 = 0.1 * UNIT;
+const VALUES_A_CACHE_LINE: usize = 32;
 
-/// The passes over each half of this many items. With few, it takes more passes to make enough steps.
+/// The passes over each half of this many items.
 pub(super) fn passes(items: usize) -> usize {
-    (80_000 / items.max(1)).clamp(8, 16)
+    (ITEMS_SEEN / items.max(1)).clamp(FEWEST_PASSES, MOST_PASSES)
 }
 
-/// The mean and scale of each input. The first input is constant, and is scaled to 1.
-fn scaling(sheets: &[&Sheet], inputs: usize) -> (Vec<f32>, Vec<f32>) {
-    let (mut rows, mut sums) = (0.0f64, vec![[0.0f64; 2]; inputs]);
-    for row in
-        sheets.iter().step_by(sheets.len() / 2000 + 1).flat_map(|sheet| sheet.inputs.chunks_exact(inputs))
-    {
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    sum: f64,
+    squares: f64,
+}
+
+/// A network with no weights yet, which standardises each column. The first is constant, and becomes 1.
+fn standardising(cases: &[&Case], columns: usize) -> Network {
+    let sample = cases.iter().step_by(cases.len() / SCALING_CASES + 1);
+    let mut rows = 0.0f64;
+    let mut moments = vec![Moments::default(); columns];
+    for row in sample.flat_map(|case| case.evidence.values.chunks_exact(columns)) {
         rows += 1.0;
-        sums.iter_mut().zip(row).for_each(|([sum, squares], &value)| {
-            (*sum, *squares) = (*sum + f64::from(value), *squares + f64::from(value).powi(2))
-        });
+        for (moments, &value) in moments.iter_mut().zip(row) {
+            moments.sum += f64::from(value);
+            moments.squares += f64::from(value).powi(2);
+        }
     }
-    let scale = |&[sum, squares]: &[f64; 2]| {
+    let mut means = vec![-1.0];
+    let mut scales = vec![1.0];
+    for Moments { sum, squares } in &moments[1..] {
         let mean = sum / rows.max(1.0);
         let spread = (squares / rows.max(1.0) - mean * mean).max(0.0).sqrt() as f32;
-        // An input that never varied taught nothing, so it must not count when it does vary.
-        (mean as f32, if spread < 0.5 { 0.0 } else { 1.0 / (spread + 0.1 * UNIT) })
-    };
-    let (mut means, mut scales): (Vec<f32>, Vec<f32>) = sums.iter().map(scale).unzip();
-    (means[0], scales[0]) = (-1.0, 1.0);
-    (means, scales)
+        means.push(mean as f32);
+        // A column that never varied by a whole step taught nothing, so it must not count when it does.
+        scales.push(if spread < 0.5 { 0.0 } else { 1.0 / (spread + LEAST_SPREAD) });
+    }
+    Network { means: means.into(), scales: scales.into(), weights: Default::default() }
 }
 
+/// A running mean, by the weights of its old value and of a new term.
+struct Decay {
+    old: f32,
+    new: f32,
+}
+
+const GRADIENT_DECAY: Decay = Decay { old: 0.9, new: 0.1 };
+const SQUARE_DECAY: Decay = Decay { old: 0.99, new: 0.01 };
+/// These keep an idle weight and its moments out of the slow subnormal range, and division safe.
+const TINY_GRADIENT: f32 = 1e-12;
+const TINY_SQUARE: f32 = 1e-20;
+const TINY_ROOT: f32 = 1e-8;
+
+/// Kingma and Ba, "Adam: A Method for Stochastic Optimization" (ICLR 2015).
 struct Adam {
+    weights: Vec<f32>,
     gradient: Vec<f32>,
-    moments: [Vec<f32>; 2],
+    mean_gradient: Vec<f32>,
+    mean_square: Vec<f32>,
     steps: i32,
 }
 
 impl Adam {
-    fn step(&mut self, weights: &mut [f32], rate: f32, penalty: f32) {
+    fn new(weights: Vec<f32>) -> Self {
+        let zeros = vec![0.0; weights.len()];
+        Self { weights, gradient: zeros.clone(), mean_gradient: zeros.clone(), mean_square: zeros, steps: 0 }
+    }
+
+    fn step(&mut self, rate: f32, penalty: f32) {
         self.steps += 1;
-        let rate = rate * (1.0 - 0.99f32.powi(self.steps)).sqrt() / (1.0 - 0.9f32.powi(self.steps));
-        let [firsts, seconds] = &mut self.moments;
-        for (((weight, gradient), first), second) in
-            weights.iter_mut().zip(&self.gradient).zip(firsts).zip(seconds)
-        {
-            // The tiny terms keep an idle weight and its moments out of the slow subnormal range.
-            let gradient = gradient + penalty * *weight + 1e-12;
-            *first = 0.9 * *first + 0.1 * gradient;
-            *second = 0.99 * *second + 0.01 * gradient * gradient + 1e-20;
-            *weight -= rate * *first / (second.sqrt() + 1e-8);
+        let rate = rate * (1.0 - SQUARE_DECAY.old.powi(self.steps)).sqrt()
+            / (1.0 - GRADIENT_DECAY.old.powi(self.steps));
+        let means = self.mean_gradient.iter_mut().zip(&mut self.mean_square);
+        for ((weight, gradient), (mean, square)) in self.weights.iter_mut().zip(&self.gradient).zip(means) {
+            let gradient = gradient + penalty * *weight + TINY_GRADIENT;
+            *mean = GRADIENT_DECAY.old * *mean + GRADIENT_DECAY.new * gradient;
+            *square = SQUARE_DECAY.old * *square + SQUARE_DECAY.new * gradient * gradient + TINY_SQUARE;
+            *weight -= rate * *mean / (square.sqrt() + TINY_ROOT);
         }
     }
 }
 
-/// One sampled candidate.
-struct Row<'a> {
-    inputs: &'a [i16],
+/// One drawn candidate.
+struct Draw<'a> {
+    values: &'a [i16],
     prior: f32,
     is_true: bool,
     weight: f32,
 }
 
+/// Sets `draws` to a shuffled sample, given a rough probability for each candidate of all cases.
+fn draw<'a>(
+    cases: &[&'a Case],
+    columns: usize,
+    guesses: &[f32],
+    random: &mut impl Rng,
+    draws: &mut Vec<Draw<'a>>,
+) {
+    draws.clear();
+    let mut guesses = guesses.iter();
+    for Case { evidence, hits } in cases {
+        for (slot, (candidate, guess)) in evidence.candidates.iter().zip(&mut guesses).enumerate() {
+            let is_true = hits[slot];
+            let chance = if is_true { 1.0 } else { (DRAW_FACTOR * guess).clamp(LEAST_CHANCE, 1.0) };
+            if chance == 1.0 || random.random::<f32>() < chance {
+                let values = &evidence.values[slot * columns..][..columns];
+                draws.push(Draw { values, prior: prior(candidate), is_true, weight: 1.0 / chance });
+            }
+        }
+    }
+    draws.shuffle(random);
+}
+
+/// Sets Adam's gradient to that of the loss on some draws.
+fn differentiate(draws: &[Draw], network: &Network, scratch: &mut Scratch, adam: &mut Adam) {
+    let columns = network.means.len();
+    for draw in draws {
+        for offset in (0..columns).step_by(VALUES_A_CACHE_LINE) {
+            prefetch(draw.values, offset);
+        }
+    }
+    let Scratch { batch, activations } = scratch;
+    batch.clear();
+    for draw in draws {
+        network.standardise(draw.values, batch);
+    }
+    forward(&adam.weights, batch, columns, activations);
+    let mut errors = [0.0; BATCH];
+    for ((error, draw), output) in errors.iter_mut().zip(draws).zip(&activations.outputs) {
+        *error =
+            (logistic(draw.prior + output) - f32::from(u8::from(draw.is_true))) * draw.weight / BATCH as f32;
+    }
+    backward(&adam.weights, batch, &errors[..draws.len()], activations, &mut adam.gradient);
+}
+
 pub(super) fn train(
-    sheets: &[&Sheet],
-    [inputs, passes]: [usize; 2],
+    cases: &[&Case],
+    columns: usize,
+    passes: usize,
     seed: u64,
     watch: &dyn Watch,
 ) -> Result<Network> {
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
-    let (means, scales) = scaling(sheets, inputs);
-    let mut weights = initial(inputs, &mut random);
-    let mut network = Network { means: means.into(), scales: scales.into(), weights: Default::default() };
-    let zeros = || vec![0.0; weights.len()];
-    let mut adam = Adam { gradient: zeros(), moments: [zeros(), zeros()], steps: 0 };
-    let (mut activations, mut batch, mut errors, mut rows) =
-        (Activations::default(), Vec::new(), Vec::new(), Vec::new());
-    let mut likely: Vec<f32> =
-        sheets.iter().flat_map(|sheet| &sheet.candidates).map(|candidate| candidate.value).collect();
+    let mut network = standardising(cases, columns);
+    let mut adam = Adam::new(initial(columns, &mut random));
+    let mut scratch = Scratch::default();
+    let mut draws = Vec::new();
+    let candidates = cases.iter().flat_map(|case| &case.evidence.candidates);
+    let mut guesses: Vec<f32> = candidates.map(|candidate| candidate.value).collect();
 
     for pass in 0..passes {
+        // After one pass the network guesses far better than the strengths do.
         if pass == 1 {
-            network.weights = weights.clone().into();
-            likely.clear();
-            for sheet in sheets {
-                likely.extend(sheet.log_odds(&network, &mut batch, &mut activations).map(logistic));
+            network.weights = adam.weights.clone().into();
+            guesses.clear();
+            for case in cases {
+                guesses.extend(scratch.log_odds(&network, &case.evidence).map(logistic));
             }
         }
-        rows.clear();
-        let all = sheets
-            .iter()
-            .flat_map(|sheet| sheet.inputs.chunks_exact(inputs).zip(sheet.priors()).zip(&sheet.hits));
-        for (((inputs, prior), &is_true), likely) in all.zip(&likely) {
-            let chance = if is_true { 1.0 } else { (8.0 * likely).clamp(0.04, 1.0) };
-            if chance == 1.0 || random.random::<f32>() < chance {
-                rows.push(Row { inputs, prior, is_true, weight: 1.0 / chance });
-            }
-        }
-        rows.shuffle(&mut random);
-        let batches = rows.len().div_ceil(BATCH);
-        for (index, some) in rows.chunks(BATCH).enumerate() {
+        draw(cases, columns, &guesses, &mut random, &mut draws);
+        let batches = draws.len().div_ceil(BATCH);
+        for (index, batch) in draws.chunks(BATCH).enumerate() {
             watch.advance(0)?;
-            batch.clear();
-            some.iter().for_each(|row| {
-                (0..inputs).step_by(32).for_each(|at| crate::store::prefetch(row.inputs, at))
-            });
-            some.iter().for_each(|row| network.standardise(row.inputs, &mut batch));
-            forward(&weights, &batch, inputs, &mut activations);
-            errors.clear();
-            let error = |(row, output): (&Row, &f32)| {
-                (logistic(row.prior + output) - f32::from(u8::from(row.is_true))) * row.weight / BATCH as f32
-            };
-            errors.extend(some.iter().zip(&activations.outputs).map(error));
-            backward(&weights, &batch, &errors, &mut activations, &mut adam.gradient);
-            let left = 1.0 - (pass as f32 + index as f32 / batches as f32) / passes as f32;
-            adam.step(&mut weights, RATE * left, PENALTY / rows.len() as f32);
+            differentiate(batch, &network, &mut scratch, &mut adam);
+            let done = (pass as f32 + index as f32 / batches as f32) / passes as f32;
+            adam.step(RATE * (1.0 - done), PENALTY / draws.len() as f32);
         }
         watch.advance(1)?;
     }
-    network.weights = weights.into();
+    network.weights = adam.weights.into();
     Ok(network)
 }

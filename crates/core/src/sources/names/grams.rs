@@ -2,54 +2,78 @@
 
 use crate::text::Words;
 
-/// Calls `found` with a hash of each run in the words, joined without spaces, and with the place of
-/// the word that it ends in.
+/// Spreads a run's bytes over the top bits of its hash: 2³² over the golden ratio.
+const MIX: u32 = 0x9E37_79B1;
+/// A word has about six runs, so one cell in 16 is used, and a wrong "yes" is as rare.
+const CELLS_A_WORD: usize = 96;
+const FEWEST_CELLS: usize = 1 << 10;
+const MOST_CELLS: usize = 1 << 20;
+/// A cell's top bit says that its run is among the text's opening words. The others count.
+const OPENING: u8 = 128;
+const HIGHEST_COUNT: u8 = OPENING - 1;
+
+/// Calls `found` with a hash of each run in the words, joined without spaces, and with the position
+/// of the word that it ends in.
 #[inline]
 pub(super) fn for_each(words: &Words, mut found: impl FnMut(u32, usize)) {
-    let (mut window, mut seen) = (0u32, 0);
-    for (place, word) in words.iter().enumerate() {
+    let mut window = 0u32;
+    let mut seen = 0;
+    for (position, word) in words.iter().enumerate() {
         for byte in word.bytes() {
-            (window, seen) = (window << 8 | u32::from(byte), seen + 1);
-            if seen >= 4 {
-                found(window.wrapping_mul(0x9E37_79B1), place);
+            window = window << 8 | u32::from(byte);
+            seen += 1;
+            if seen >= size_of::<u32>() {
+                found(window.wrapping_mul(MIX), position);
             }
         }
     }
 }
 
+/// How much of a name's runs a text has.
+pub(super) struct Overlap {
+    pub share: f32,
+    /// The share that its opening words have.
+    pub opening_share: f32,
+    /// How often it has the rarest.
+    pub least_count: f32,
+}
+
 /// The runs of one text, by hash, with how often and how early each occurs.
 #[derive(Default)]
 pub(super) struct Grams {
-    /// A count, and whether the first was among the text's first words.
     cells: Vec<u8>,
     shift: u32,
 }
 
-const EARLY: u8 = 128;
-const LEAD: usize = 14;
-
 impl Grams {
-    pub fn read(&mut self, words: &Words) {
-        // About one cell in 16 is used, and a wrong "yes" is as rare.
-        let cells = (words.iter().len() * 96).next_power_of_two().clamp(1 << 10, 1 << 20);
+    pub fn read(&mut self, words: &Words, opening_words: usize) {
+        let cells = (words.iter().len() * CELLS_A_WORD).next_power_of_two().clamp(FEWEST_CELLS, MOST_CELLS);
         self.cells.clear();
         self.cells.resize(cells, 0);
-        self.shift = 32 - cells.trailing_zeros();
-        for_each(words, |hash, place| {
+        self.shift = u32::BITS - cells.trailing_zeros();
+        for_each(words, |hash, position| {
             let cell = &mut self.cells[(hash >> self.shift) as usize];
-            *cell = (*cell + u8::from(*cell & !EARLY < 127)) | if place < LEAD { EARLY } else { 0 };
+            *cell += u8::from(*cell & !OPENING < HIGHEST_COUNT);
+            *cell |= if position < opening_words { OPENING } else { 0 };
         });
     }
 
-    /// Of a name's runs: the share that the text has, the share that its first words have, and how
-    /// often it has the rarest.
-    pub fn overlap(&self, name: impl ExactSizeIterator<Item = u32>) -> [f32; 3] {
-        let runs = name.len().max(1) as f32;
-        let (mut found, mut early, mut least) = (0u32, 0u32, None);
-        for cell in name.map(|hash| self.cells[(hash >> self.shift) as usize]) {
-            (found, early) = (found + u32::from(cell > 0), early + u32::from(cell >= EARLY));
-            least = Some(least.unwrap_or(127).min(cell & !EARLY));
+    #[inline]
+    pub fn overlap(&self, runs: &[u32]) -> Overlap {
+        let mut found = 0u32;
+        let mut in_opening = 0u32;
+        let mut least = if runs.is_empty() { 0 } else { HIGHEST_COUNT };
+        for hash in runs {
+            let cell = self.cells[(hash >> self.shift) as usize];
+            found += u32::from(cell > 0);
+            in_opening += u32::from(cell >= OPENING);
+            least = least.min(cell & !OPENING);
         }
-        [found as f32 / runs, early as f32 / runs, least.unwrap_or(0).into()]
+        let all = runs.len().max(1) as f32;
+        Overlap {
+            share: found as f32 / all,
+            opening_share: in_opening as f32 / all,
+            least_count: least.into(),
+        }
     }
 }

@@ -3,8 +3,8 @@
 use super::classes::Classes;
 use super::cluster::{Shape, arrange, child_seed};
 use super::compact::{Compact, compact};
-use super::packed::{CHILDREN, Packed, pack, weight};
-use super::search::Tree;
+use super::nodes::{TrainedNode, Tree};
+use super::packed::{CHILDREN, pack, weight};
 use super::solver::{LANES, Objective, Problem, Solution, squared_lengths};
 use crate::Result;
 use crate::parallel::Pool;
@@ -12,6 +12,7 @@ use crate::sources::Training;
 use crate::sparse::Matrix;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
+use std::collections::VecDeque;
 use std::ops::Range;
 
 /// Smaller weights are dropped.
@@ -20,48 +21,60 @@ const THRESHOLD: f32 = 0.125;
 /// Passes beyond these change the weights but not the accuracy.
 const LEAF_OBJECTIVE: Objective = Objective { cost: 1.0, bias: 0.5, tolerance: 0.1, passes: 6 };
 const INNER_OBJECTIVE: Objective = Objective { cost: 0.5, passes: 3, ..LEAF_OBJECTIVE };
+/// A node with no more entries than this stays on one thread, where its rows are in cache.
+const SMALL_NODE: usize = 1 << 18;
+/// Clustering takes the seeds of a tree's first two children, and its nodes those from here on.
+const FIRST_NODE_SEED: u64 = 2;
 
-/// A node, before and after training.
-#[derive(Default)]
-pub(super) struct Grown {
+/// A node that is yet to be trained.
+struct PlannedNode {
     /// Each child's classes, as a run of the arranged order.
     runs: Vec<Range<usize>>,
-    pub is_leaf: bool,
-    /// The number of the first child: a node, or for a leaf a place in the arranged order.
-    pub first: usize,
-    pub intercepts: Vec<f32>,
-    pub packed: Packed,
+    is_leaf: bool,
+    /// As in [`TrainedNode`].
+    first: usize,
 }
 
-fn siblings((shape, parts): (Shape, usize), all: &mut Vec<Shape>) {
+/// Appends the `parts` shapes that `shape` is halved into.
+fn split(shape: Shape, parts: usize, shapes: &mut Vec<Shape>) {
     if parts == 1 {
-        all.push(shape)
-    } else {
-        shape.halve(parts).into_iter().for_each(|half| siblings(half, all))
+        return shapes.push(shape);
+    }
+    for (half, parts) in shape.halve(parts) {
+        split(half, parts, shapes);
     }
 }
 
 /// The nodes, level by level.
-fn plan(root: Shape) -> Vec<Grown> {
-    let (mut shapes, mut nodes) = (vec![(0, root)], Vec::new());
-    while let Some(&(mut start, shape)) = shapes.get(nodes.len()) {
-        let is_leaf = shape.leaves <= 1;
-        let mut node =
-            Grown { is_leaf, first: if is_leaf { start } else { shapes.len() }, ..Grown::default() };
-        if is_leaf {
-            node.runs.extend((start..start + shape.classes).map(|place| place..place + 1));
-        } else {
-            let mut children = Vec::new();
-            siblings((shape, shape.children()), &mut children);
-            for child in children {
-                node.runs.push(start..start + child.classes);
-                shapes.push((start, child));
-                start += child.classes;
-            }
+fn plan(root: Shape) -> Vec<PlannedNode> {
+    let mut nodes = Vec::new();
+    // Each shape waits with the position of its first class.
+    let mut waiting = VecDeque::from([(root, 0)]);
+    while let Some((shape, mut start)) = waiting.pop_front() {
+        if shape.leaves <= 1 {
+            let runs = (start..start + shape.classes).map(|position| position..position + 1).collect();
+            nodes.push(PlannedNode { runs, is_leaf: true, first: start });
+            continue;
         }
-        nodes.push(node);
+        let first = nodes.len() + 1 + waiting.len();
+        let mut children = Vec::new();
+        split(shape, shape.children(), &mut children);
+        let mut runs = Vec::new();
+        for child in children {
+            runs.push(start..start + child.classes);
+            waiting.push_back((child, start));
+            start += child.classes;
+        }
+        nodes.push(PlannedNode { runs, is_leaf: false, first });
     }
     nodes
+}
+
+/// The examples that reach a node.
+struct Reaching {
+    examples: Vec<u32>,
+    /// For each, a bit for each child that it reaches.
+    children: Vec<u128>,
 }
 
 struct Grower<'a> {
@@ -73,9 +86,9 @@ struct Grower<'a> {
 }
 
 impl Grower<'_> {
-    /// The examples that reach a node, and for each a bit for each child that it reaches. All
-    /// examples reach the root, even those with no label.
-    fn examples(&self, node: &Grown, is_root: bool) -> (Vec<u32>, Vec<u128>) {
+    /// All examples reach the root, even those with no label.
+    fn reaching(&self, node: &PlannedNode, is_root: bool) -> Reaching {
+        // An example above a byte for its child plus 1, or 0 for none. Plain numbers sort fastest.
         let mut pairs: Vec<u64> = Vec::new();
         for (child, run) in (1..).zip(&node.runs) {
             let examples =
@@ -86,37 +99,45 @@ impl Grower<'_> {
             pairs.extend(self.training.examples.iter().map(|&example| u64::from(example) << 8));
         }
         pairs.sort_unstable();
-        let bit = |pair: &u64| (pair & 255).checked_sub(1).map_or(0, |child| 1u128 << child);
-        let reached =
-            |pairs: &[u64]| ((pairs[0] >> 8) as u32, pairs.iter().fold(0, |bits, pair| bits | bit(pair)));
-        pairs.chunk_by(|a, b| a >> 8 == b >> 8).map(reached).unzip()
+        let child_bit = |pair: &u64| (pair & 255).checked_sub(1).map_or(0, |child| 1u128 << child);
+        let mut reaching = Reaching { examples: Vec::new(), children: Vec::new() };
+        for own in pairs.chunk_by(|a, b| a >> 8 == b >> 8) {
+            reaching.examples.push((own[0] >> 8) as u32);
+            reaching.children.push(own.iter().fold(0, |bits, pair| bits | child_bit(pair)));
+        }
+        reaching
     }
 
-    fn train(&self, node: &mut Grown, is_root: bool, seed: u64) -> Result<()> {
-        self.training.watch.advance(if node.is_leaf { node.runs.len() as u64 } else { 0 })?;
-        let (vectors, level, children) = (self.training.vectors, Level::new(), node.runs.len());
-        let (examples, reached) = self.examples(node, is_root);
-        let rows = self.tables.with(|| vec![0; vectors.width()], |table| compact(vectors, &examples, table));
+    fn train(&self, node: &PlannedNode, is_root: bool, seed: u64) -> Result<TrainedNode> {
+        let children = node.runs.len();
+        self.training.watch.advance(if node.is_leaf { children as u64 } else { 0 })?;
+        let vectors = self.training.vectors;
+        let level = Level::new();
+        let reaching = self.reaching(node, is_root);
+        let rows = self
+            .tables
+            .with(|| vec![0; vectors.width()], |table| compact(vectors, &reaching.examples, table));
         let lengths = squared_lengths(&rows);
         let objective = if node.is_leaf { LEAF_OBJECTIVE } else { INNER_OBJECTIVE };
-        let group = |first: usize| {
-            let positive: Vec<u16> = reached.iter().map(|bits| (bits >> first) as u16).collect();
+        let train_lanes = |first: usize| {
+            let positive: Vec<u16> = reaching.children.iter().map(|bits| (bits >> first) as u16).collect();
+            let problem = Problem { rows: &rows, lengths: &lengths, positive: &positive, objective, seed };
+            let lanes = first..children.min(first + LANES);
             self.solutions.with(Solution::default, |solution| {
-                solution.solve(
-                    level,
-                    &Problem { rows: &rows, lengths: &lengths, positive: &positive, objective, seed },
-                );
-                let lanes = first..children.min(first + LANES);
+                solution.solve(level, &problem);
                 let weights = dispatch!(level, simd => large_weights(simd, solution, &rows, lanes.clone()));
                 (weights, solution.intercept.0[..lanes.len()].to_vec())
             })
         };
-        // Small nodes stay on one thread, where their rows are in cache.
-        let together = if rows.shared.entries().len() > 1 << 18 { 1 } else { children };
-        let groups = (0..children).into_par_iter().step_by(LANES).with_min_len(together.max(1));
-        let (weights, intercepts): (Vec<_>, Vec<_>) = groups.map(group).unzip();
-        (node.packed, node.intercepts) = (pack(&weights.concat(), vectors.width()), intercepts.concat());
-        Ok(())
+        let together = if rows.shared.entries().len() > SMALL_NODE { 1 } else { children.max(1) };
+        let firsts = (0..children).into_par_iter().step_by(LANES).with_min_len(together);
+        let (weights, intercepts): (Vec<_>, Vec<_>) = firsts.map(train_lanes).unzip();
+        Ok(TrainedNode {
+            is_leaf: node.is_leaf,
+            first: node.first,
+            intercepts: intercepts.concat(),
+            packed: pack(&weights.concat(), vectors.width()),
+        })
     }
 }
 
@@ -128,9 +149,10 @@ fn large_weights<S: Simd>(
     rows: &Compact,
     children: Range<usize>,
 ) -> Vec<(u32, u16)> {
-    let (mut kept, used) = (Vec::new(), (1 << children.len()) - 1);
+    let used_lanes = (1 << children.len()) - 1;
+    let mut kept = Vec::new();
     let mut keep = |feature: u32, weights: f32x16<S>| {
-        let mut large = weights.abs().simd_ge(THRESHOLD).to_bitmask() & used;
+        let mut large = weights.abs().simd_ge(THRESHOLD).to_bitmask() & used_lanes;
         while large != 0 {
             let lane = large.trailing_zeros() as usize;
             kept.push(weight(feature, children.start + lane, weights.as_array()[lane]));
@@ -158,11 +180,13 @@ pub(super) fn tree(training: &Training, classes: &Classes, centroids: &Matrix, n
 
     let grower =
         Grower { training, classes, order: &order, tables: Pool::default(), solutions: Pool::default() };
-    let mut nodes = plan(shape);
+    let planned = plan(shape);
+    let mut trained: Vec<TrainedNode> = planned.iter().map(|_| TrainedNode::default()).collect();
     // A bridge hands out the nodes in order, so the largest start first.
-    (0..)
-        .zip(&mut nodes)
-        .par_bridge()
-        .try_for_each(|(index, node)| grower.train(node, index == 0, child_seed(seed, 2 + index)))?;
-    Ok(Tree::new(nodes, order))
+    trained.iter_mut().enumerate().par_bridge().try_for_each(|(index, node)| -> Result<()> {
+        *node =
+            grower.train(&planned[index], index == 0, child_seed(seed, FIRST_NODE_SEED + index as u64))?;
+        Ok(())
+    })?;
+    Ok(Tree::new(trained, order))
 }

@@ -1,0 +1,127 @@
+//! Picks the measures that a rule names, and transforms them as it says.
+
+use super::measure::Transform;
+use super::pool::CandidatePool;
+use super::table::Table;
+use crate::sparse::Entry;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// The value 1 in [`Evidence`], or a doubling under a logarithm.
+pub const UNIT: f32 = 1024.0;
+/// Added to this, a value near 0 has its 1024ths in the float's last bits.
+const LINEAR_BASE: f32 = 1.5 * 8192.0;
+/// A float's bits are a good enough logarithm: smooth, rising, and nearly free. This many of its 23
+/// fraction bits are dropped to leave 1024 steps to a doubling.
+const LOG_SHIFT: u32 = 13;
+
+/// One measure that a rule reads.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    /// The index of the source that it belongs to, if it belongs to one.
+    pub source: Option<usize>,
+    /// The measure's name.
+    pub measure: String,
+    /// How the rule sees it.
+    pub transform: Transform,
+}
+
+/// One item's candidates, as a rule sees them.
+#[derive(Clone, Default)]
+pub struct Evidence {
+    /// The labels, each with the mean strength that the sources gave it.
+    pub candidates: Vec<Entry>,
+    /// For each candidate, a value for each column. They are 16-bit, since those of all held-out
+    /// examples are kept.
+    pub values: Vec<i16>,
+}
+
+/// Reads a rule's columns from tables.
+#[derive(Clone)]
+pub struct ColumnReader {
+    /// Where the columns lie in a table's row. Neighbours form one run, so that they are read in bulk.
+    runs: Vec<Range<usize>>,
+    /// For each column, its floor, or 0 if it is linear.
+    floors: Vec<f32>,
+}
+
+#[inline(always)]
+fn quantise(value: f32, floor: f32) -> i16 {
+    let is_log = floor > 0.0;
+    let base = if is_log { floor } else { LINEAR_BASE };
+    let bits = ((value + base).to_bits() as i32).wrapping_sub(base.to_bits() as i32);
+    let steps = if is_log { bits >> LOG_SHIFT } else { bits };
+    steps.clamp(i16::MIN.into(), i16::MAX.into()) as i16
+}
+
+impl ColumnReader {
+    /// Finds each of the `wanted` columns by its name among those that tables will have.
+    pub fn new(wanted: &[Column], available: &[Column]) -> Option<Self> {
+        let mut reader = Self { runs: Vec::new(), floors: Vec::new() };
+        for column in wanted {
+            let is_it = |other: &Column| other.source == column.source && other.measure == column.measure;
+            let index = available.iter().position(is_it)?;
+            match reader.runs.last_mut() {
+                Some(run) if run.end == index => run.end += 1,
+                _ => reader.runs.push(index..index + 1),
+            }
+            reader.floors.push(match column.transform {
+                Transform::Linear => 0.0,
+                Transform::Log(floor) => floor,
+            });
+        }
+        Some(reader)
+    }
+
+    /// The index in a table's row of each column.
+    pub fn indices(&self) -> impl Iterator<Item = usize> {
+        self.runs.iter().cloned().flatten()
+    }
+
+    /// Sets `evidence` to the pool's candidates with their values from `table`.
+    pub fn read(&self, pool: &CandidatePool, table: &Table, evidence: &mut Evidence) {
+        pool.candidates().clone_into(&mut evidence.candidates);
+        evidence.values.clear();
+        evidence.values.reserve_exact(evidence.candidates.len() * self.floors.len());
+        for row in table.rows() {
+            let mut floors = &self.floors[..];
+            for run in &self.runs {
+                let values = row[run.clone()].iter().zip(floors);
+                evidence.values.extend(values.map(|(&value, &floor)| quantise(value, floor)));
+                floors = &floors[run.len()..];
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evidence::measures;
+
+    measures! {
+        struct Three {
+            first: "first", Linear;
+            added: "added", Linear;
+            last: "last", Linear;
+        }
+    }
+
+    #[test]
+    fn a_rule_reads_only_the_measures_that_it_names_and_as_it_saved_them() {
+        let column =
+            |measure: &str, transform| Column { source: Some(0), measure: measure.into(), transform };
+        let available = ["first", "added", "last"].map(|name| column(name, Transform::Linear));
+        let mut pool = CandidatePool::new(10);
+        pool.add(7, 0.5);
+        let mut table = Table::new(3);
+        table.reset(1);
+        table.part(0..3).typed()[0] = Three { first: -1.5, added: 9.0, last: 0.75 };
+
+        let wanted = [column("last", Transform::Log(0.25)), column("first", Transform::Linear)];
+        let mut evidence = Evidence::default();
+        ColumnReader::new(&wanted, &available).unwrap().read(&pool, &table, &mut evidence);
+        assert_eq!(evidence.values, [2 * UNIT as i16, -1536]);
+        assert!(ColumnReader::new(&[column("unheard of", Transform::Linear)], &available).is_none());
+    }
+}

@@ -1,0 +1,140 @@
+//! Joins some items to a model, whose ids for queries and labels differ from theirs.
+
+use super::featuriser::Featuriser;
+use super::item::Item;
+use crate::items::Items;
+use crate::sparse::{Entry, Matrix};
+use crate::store::{Labels, NameTable, Names};
+use crate::{Input, InputSet, Result, Watch};
+use rayon::prelude::*;
+
+/// Queries that one thread looks up at a time.
+const QUERIES_A_TASK: usize = 1 << 14;
+
+/// An item to ask the sources about.
+#[derive(Clone, Copy, Debug)]
+pub struct Question {
+    /// Its row among the items.
+    pub row: u32,
+    /// The inputs that it is to be seen without.
+    pub hidden: InputSet,
+}
+
+impl Question {
+    /// The item in `row`, with all its inputs.
+    pub fn about(row: u32) -> Self {
+        Self { row, hidden: InputSet::default() }
+    }
+}
+
+/// Items, joined to the [`Featuriser`] and the labels of a model.
+pub struct Binding<'a> {
+    /// The items.
+    pub items: &'a Items,
+    /// The model's featuriser.
+    pub featuriser: &'a Featuriser,
+    keys: &'a Labels,
+    /// The model's id of each of the items' queries, unless they are the same.
+    query_ids: Option<Vec<Option<u32>>>,
+    /// The id of each label of each file of scores.
+    label_ids: Vec<Vec<u32>>,
+    /// The labels of those files that the model lacks. Their ids follow the model's own.
+    new_keys: NameTable,
+}
+
+/// The id in `known` of each of `queries`.
+fn query_ids(known: &Names, queries: &Names) -> Vec<Option<u32>> {
+    let mut ids = vec![None; queries.len()];
+    ids.par_chunks_mut(QUERIES_A_TASK).enumerate().for_each(|(task, ids)| {
+        let mut done = 0;
+        known.find_all(
+            ids.len(),
+            |index| queries.get(task * QUERIES_A_TASK + index),
+            |id| {
+                ids[done] = id;
+                done += 1;
+            },
+        );
+    });
+    ids
+}
+
+impl<'a> Binding<'a> {
+    /// Joins `items` to a featuriser and to the keys of its model's labels.
+    pub fn new(featuriser: &'a Featuriser, keys: &'a Labels, items: &'a Items) -> Self {
+        let foreign = items.graph.as_ref().filter(|graph| !graph.queries.is_clone_of(&featuriser.queries));
+        let query_ids = foreign.map(|graph| query_ids(&featuriser.queries, &graph.queries));
+        let mut new_keys = NameTable::default();
+        let mut id = |key| keys.find(key).unwrap_or_else(|| keys.len() as u32 + new_keys.intern(key));
+        let label_ids =
+            items.scores.iter().map(|scores| scores.labels.iter().map(&mut id).collect()).collect();
+        Self { items, featuriser, keys, query_ids, label_ids, new_keys }
+    }
+
+    /// Whether all the items lack some input that was learned from.
+    pub fn lacks_an_input(&self) -> bool {
+        !self.featuriser.inputs.iter().all(|&input| self.items.has(input))
+    }
+
+    /// The key of a label.
+    #[inline]
+    pub fn key(&self, label: u32) -> &str {
+        match (label as usize).checked_sub(self.keys.len()) {
+            None => self.keys.get(label as usize),
+            Some(new) => self.new_keys.list().get(new),
+        }
+    }
+
+    /// The id of a label that the model or the outside scores have.
+    pub fn find_label(&self, key: &str) -> Option<u32> {
+        self.keys.find(key).or_else(|| Some(self.keys.len() as u32 + self.new_keys.find(key)?))
+    }
+
+    /// The vectors of the first `examples` items; none unless a source reads them.
+    pub fn vectors(&self, examples: usize, watch: &dyn Watch) -> Result<Matrix> {
+        let Some(vectoriser) = &self.featuriser.vectoriser else { return Ok(Matrix::default()) };
+        watch.begin("making vectors", examples as u64);
+        Matrix::compute((examples, vectoriser.width()), watch, Item::default, |item, row, vector| {
+            self.featurise(Question::about(row as u32), item);
+            vector.extend_from_slice(&item.vector);
+        })
+    }
+
+    fn read_edges(&self, edges: &[Entry], item: &mut Item) {
+        item.degree = edges.len();
+        item.weight = edges.iter().map(|edge| f64::from(edge.value)).sum();
+        item.queries.clear();
+        let Some(ids) = &self.query_ids else { return item.queries.extend_from_slice(edges) };
+        item.queries.extend(edges.iter().filter_map(|edge| Some(Entry::new(ids[edge.index()]?, edge.value))));
+        // Sums then run in one order, whichever file the edges came from.
+        item.queries.sort_unstable_by_key(|query| query.id);
+    }
+
+    fn read_scores(&self, question: Question, item: &mut Item) {
+        item.scores.resize(self.label_ids.len(), Vec::new());
+        for (file, scores) in item.scores.iter_mut().enumerate() {
+            scores.clear();
+            if !question.hidden.meets(InputSet::score_file(file)) {
+                let given = self.items.scores[file].ranked.row(question.row as usize);
+                let ids = &self.label_ids[file];
+                scores.extend(given.iter().map(|label| Entry::new(ids[label.index()], label.value)));
+            }
+        }
+    }
+
+    /// Fills `item` with what the question shows of its item.
+    pub fn featurise(&self, question: Question, item: &mut Item) {
+        let row = question.row as usize;
+        let shows = |input| !question.hidden.meets(InputSet::of(input));
+        let edges = if shows(Input::Graph) { self.items.edges(row) } else { &[] };
+        self.read_edges(edges, item);
+        self.read_scores(question, item);
+        item.vector.clear();
+        if let Some(vectoriser) = &self.featuriser.vectoriser {
+            let text = if shows(Input::Texts) { self.items.text(row) } else { "" };
+            let features = if shows(Input::Features) { self.items.features(row) } else { &[] };
+            vectoriser.tokenisation.read(text, &mut item.text);
+            vectoriser.apply(item, edges, features);
+        }
+    }
+}

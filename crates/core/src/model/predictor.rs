@@ -1,0 +1,56 @@
+//! The part of a model that scores an item's labels.
+
+use crate::evidence::ColumnReader;
+use crate::features::{Binding, Featuriser};
+use crate::items::Items;
+use crate::labels::LabelSet;
+use crate::rules::calibrate::Calibration;
+use crate::sources::{Fitted, Gatherer, LabelCounts, columns};
+use crate::store::file::checked_on_load;
+use serde::{Deserialize, Serialize};
+
+/// Everything needed to score an item's candidates from its own inputs.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub(super) struct Predictor {
+    pub labels: LabelSet,
+    /// The number of examples that the sources learned from.
+    pub examples: usize,
+    pub featuriser: Featuriser,
+    pub sources: Vec<Fitted>,
+    /// How many labels each source proposes under `calibrate`.
+    pub depth: usize,
+    pub calibration: Option<Calibration>,
+}
+checked_on_load!(Predictor);
+
+impl Predictor {
+    fn is_valid(&self) -> bool {
+        self.featuriser.is_valid()
+            && !self.sources.is_empty()
+            && self.sources.iter().all(|source| source.is_valid(self.labels.len()))
+            && self.calibration.as_ref().is_none_or(|rule| rule.is_valid() && self.column_reader().is_some())
+    }
+
+    /// What reads the rule's columns, if it has any and the sources know them all.
+    pub fn column_reader(&self) -> Option<ColumnReader> {
+        ColumnReader::new(
+            &self.calibration.as_ref()?.columns,
+            &columns(self.sources.iter().map(Fitted::kind)),
+        )
+    }
+
+    pub fn bind<'a>(&'a self, items: &'a Items) -> Binding<'a> {
+        Binding::new(&self.featuriser, &self.labels.keys, items)
+    }
+
+    pub fn gatherer(&self) -> Gatherer<'_> {
+        // Outside scores may bring any number of new labels.
+        let labels = if self.featuriser.score_files > 0 { usize::MAX } else { self.labels.len() };
+        Gatherer::new(
+            &self.sources,
+            LabelCounts { by_label: &self.labels.examples, examples: self.examples },
+            labels,
+        )
+    }
+}

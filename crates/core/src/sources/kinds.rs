@@ -1,0 +1,102 @@
+//! The list of all sources.
+
+use super::source::{Scorer, Source, Training};
+use super::{graph, names, neighbours, scores, substitution, tree};
+use crate::evidence::{Measure, Measures};
+use crate::items::Items;
+use crate::{Input, Result};
+use serde::{Deserialize, Serialize};
+
+/// Fits every copy of each of `kinds`.
+pub fn fit_all(kinds: &[SourceKind], training: &Training) -> Result<Vec<Fitted>> {
+    let copies = kinds.iter().flat_map(|kind| (0..kind.copies(training.items)).map(move |copy| (kind, copy)));
+    copies.map(|(kind, copy)| kind.fit(&Training { copy, ..*training })).collect()
+}
+
+macro_rules! sources {
+    ($($variant:ident $name:literal $source:ty,)*) => {
+        /// Names a source.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        pub enum SourceKind {
+            $(#[doc = concat!("The source `", $name, "`.")] #[serde(rename = $name)] $variant,)*
+        }
+
+        /// Any source, fitted.
+        #[derive(Serialize, Deserialize)]
+        pub enum Fitted {
+            $(#[doc = concat!("The source `", $name, "`.")] #[serde(rename = $name)] $variant($source),)*
+        }
+
+        impl SourceKind {
+            /// All sources. A rule that takes only one takes the first that the inputs allow.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name in flags and files.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// See [`Source::INPUTS`].
+            pub fn inputs(self) -> &'static [Input] {
+                match self { $(Self::$variant => <$source>::INPUTS,)* }
+            }
+
+            /// See [`Source::READS_VECTORS`].
+            pub fn reads_vectors(self) -> bool {
+                match self { $(Self::$variant => <$source>::READS_VECTORS,)* }
+            }
+
+            /// See [`Source::FOLLOWS`].
+            pub fn follows(self) -> bool {
+                match self { $(Self::$variant => <$source>::FOLLOWS,)* }
+            }
+
+            /// See [`Source::Measures`].
+            pub fn measures(self) -> &'static [Measure] {
+                match self { $(Self::$variant => <<$source as Source>::Measures as Measures>::ALL,)* }
+            }
+
+            /// See [`Source::copies`].
+            pub fn copies(self, items: &Items) -> usize {
+                match self { $(Self::$variant => <$source>::copies(items),)* }
+            }
+
+            /// See [`Source::fit`].
+            pub fn fit(self, training: &Training) -> Result<Fitted> {
+                match self { $(Self::$variant => <$source>::fit(training).map(Fitted::$variant),)* }
+            }
+        }
+
+        impl Fitted {
+            /// Which source it is.
+            pub fn kind(&self) -> SourceKind {
+                match self { $(Self::$variant(_) => SourceKind::$variant,)* }
+            }
+
+            /// See [`Source::is_valid`].
+            pub fn is_valid(&self, labels: usize) -> bool {
+                match self { $(Self::$variant(source) => source.is_valid(labels),)* }
+            }
+
+            /// See [`Source::strength`].
+            #[inline]
+            pub fn strength(&self, score: f32) -> f32 {
+                match self { $(Self::$variant(source) => source.strength(score),)* }
+            }
+
+            /// See [`Source::scorer`].
+            pub fn scorer(&self) -> Box<dyn Scorer + '_> {
+                match self { $(Self::$variant(source) => source.scorer(),)* }
+            }
+        }
+    };
+}
+
+sources! {
+    Scores "scores" scores::Outside,
+    Graph "graph" graph::Profiles,
+    Tree "tree" tree::Forest,
+    Neighbours "neighbours" neighbours::Neighbours,
+    Names "names" names::NameMatching,
+    Substitution "substitution" substitution::Substitution,
+}

@@ -1,0 +1,141 @@
+//! What every source does.
+//!
+//! A [`Source`] is fitted and saved. Its [`Scorer`] searches for a block of items at once, and then
+//! proposes labels for each. The [`Findings`] behind a proposal describe the item's candidates.
+
+use super::settings::SourceSettings;
+use crate::evidence::{CandidatePool, Measures, Part};
+use crate::features::{Featuriser, Item};
+use crate::items::Items;
+use crate::labels::LabelSet;
+use crate::sparse::{Entry, Matrix};
+use crate::{Input, Result, Watch};
+
+/// What a source may learn from.
+#[derive(Clone, Copy)]
+pub struct Training<'a> {
+    /// All items, examples first.
+    pub items: &'a Items,
+    /// The labels of all examples. A source must read only the rows in `examples`.
+    pub truth: &'a Matrix,
+    /// The label set. Its counts include held-out examples, so a source must not read them.
+    pub labels: &'a LabelSet,
+    /// What featurises items.
+    pub featuriser: &'a Featuriser,
+    /// The vectors of all examples, if a source reads them.
+    pub vectors: &'a Matrix,
+    /// The examples to learn from, in rising order.
+    pub examples: &'a [u32],
+    /// The only items that the source will be asked about, if those are known.
+    pub asked: Option<&'a [u32]>,
+    /// The settings.
+    pub settings: &'a SourceSettings,
+    /// Whether [`Findings::describe`] will be called.
+    pub describes: bool,
+    /// Which of the source's [copies](Source::copies) is being fitted.
+    pub copy: usize,
+    /// Fixes every random choice.
+    pub seed: u64,
+    /// Follows the work.
+    pub watch: &'a dyn Watch,
+}
+
+impl Training<'_> {
+    /// For each label, the examples to learn from that have it.
+    pub fn examples_by_label(&self) -> Matrix {
+        self.truth.transpose_rows(self.examples.iter().copied())
+    }
+
+    /// For each label, the number of those.
+    pub fn label_counts(&self) -> Vec<u32> {
+        self.truth.column_counts(self.examples.iter().copied())
+    }
+}
+
+/// A way to propose labels. Whatever limits its search is among its saved fields, so that a model
+/// keeps the search that its rule was fitted on.
+pub trait Source: Sized {
+    /// What it says of each candidate.
+    type Measures: Measures;
+    /// The inputs that it reads, of which it needs one.
+    const INPUTS: &[Input];
+    /// Whether it reads the items' vectors, which are not made otherwise.
+    const READS_VECTORS: bool = false;
+    /// Whether it starts from the candidates of the others. It then has no vote in their strength.
+    const FOLLOWS: bool = false;
+
+    /// How many of it the inputs allow.
+    fn copies(items: &Items) -> usize {
+        usize::from(items.inputs().any(|input| Self::FOLLOWS || Self::INPUTS.contains(&input)))
+    }
+
+    /// Learns from examples.
+    fn fit(training: &Training) -> Result<Self>;
+
+    /// Whether a value read from a file is consistent, and names only labels below `labels`.
+    fn is_valid(&self, labels: usize) -> bool;
+
+    /// One of its scores as a rough probability, to pool with other sources'.
+    fn strength(&self, score: f32) -> f32 {
+        score.clamp(0.0, 1.0)
+    }
+
+    /// Scratch space for one thread to ask it with.
+    fn scorer(&self) -> Box<dyn Scorer + '_>;
+}
+
+/// A request for one item's labels.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// The item.
+    pub item: &'a Item,
+    /// Its index in the block that was searched.
+    pub index: usize,
+    /// How many labels to propose; 0 for all.
+    pub limit: usize,
+    /// The candidates of the sources that came before, with their mean strengths.
+    pub pooled: &'a [Entry],
+}
+
+/// Asks a source about blocks of items. An item's answer must not depend on its block.
+pub trait Scorer: Send {
+    /// Does for the whole block whatever is faster that way.
+    fn search(&mut self, _block: &[Item]) {}
+
+    /// Fills the empty `ranking` with an item's labels, best first, and returns what lies behind them.
+    fn propose(&mut self, request: Request, ranking: &mut Vec<Entry>) -> &mut dyn Findings;
+}
+
+/// What a source found out about one item.
+pub trait Findings {
+    /// Fills in the source's measures for all the item's candidates, whoever proposed them. Their
+    /// ids may lie past those that it knows.
+    fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part);
+
+    /// What speaks for a label.
+    fn reasons(&self, _item: &Item, _label: u32) -> Vec<Reason> {
+        Vec::new()
+    }
+}
+
+/// Something that speaks for a label.
+pub struct Reason {
+    /// What it is.
+    pub ground: Ground,
+    /// How much, on the source's own scale.
+    pub weight: f32,
+}
+
+/// What a [`Reason`] points to.
+pub enum Ground {
+    /// A query, by id.
+    Query(u32),
+    /// An example, by name.
+    Example(String),
+    /// A word of the item.
+    Word(String),
+    /// A column of the item's vector.
+    Column(u32),
+    /// Another label.
+    Label(u32),
+}
