@@ -1,14 +1,3 @@
-//! The `labelprune` command as a library.
-//!
-//! Each file of [`commands`] is one read–fit–write job, which returns its summary and prints
-//! nothing. [`cli`] parses the command line, runs a job and shows the summary.
+//! The `labelprune` command as a library, so that the Python package can be the command too.
 
 pub mod cli;
-pub mod commands;
-mod encyclopedia;
-mod error;
-pub mod options;
-pub mod tables;
-mod text;
-
-pub use error::{Error, Result};

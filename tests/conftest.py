@@ -28,8 +28,9 @@ def serve(program):
     """Starts servers on free ports of loopback. Each process has its `address` and `url`."""
     started = []
 
-    def start(*words):
-        process = subprocess.Popen([program, "serve", *words, "--port", "0"], stderr=subprocess.PIPE, text=True)
+    def start(*words, **options):
+        call = [program, "serve", *words, "--port", "0"]
+        process = subprocess.Popen(call, stderr=subprocess.PIPE, text=True, **options)
         started.append(process)
         process.url = process.stderr.readline().split()[-1]
         process.address = ("127.0.0.1", int(process.url.removeprefix("http://127.0.0.1:")))

@@ -7,8 +7,9 @@ from labelprune import _native
 
 
 def main() -> int:
-    # The command handles Ctrl-C itself, but only where nobody else does.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # The command handles Ctrl-C itself, so Python must not. If the parent left it ignored, it stays so.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _native.main(sys.argv)
 
 

@@ -60,7 +60,7 @@ def arguments(**given: Any) -> dict[str, Any]:
     if isinstance(converted.get("sources"), str):
         converted["sources"] = converted["sources"].split(",")
     if "columns" in converted:
-        converted["columns"] = [f"{table}={','.join(names)}" for table, names in converted["columns"].items()]
+        converted["columns"] = [(table, list(names)) for table, names in converted["columns"].items()]
     for name in TABLES & converted.keys():
         value = converted[name]
         is_several = name == "scores" and isinstance(value, list)

@@ -108,9 +108,15 @@ def tag(
 
     A classifier whose `scores` are given must not have trained on the examples that it scores.
     """
-    summary, text, report, model, *tables = _native.tag(arguments(**locals() | {"scores": several(scores)}))
-    predictions, verdicts = (like(table, labels, graph, texts) for table in tables)
-    return Tagged(predictions, verdicts, Model(model), json.loads(summary), report, text)
+    results = _native.tag(arguments(**locals() | {"scores": several(scores)}))
+    return Tagged(
+        predictions=like(results["predictions"], labels, graph, texts),
+        verdicts=like(results["verdicts"], labels, graph, texts),
+        model=Model(results["model"]),
+        summary=json.loads(results["summary"]),
+        report=results["report"],
+        _text=results["text"],
+    )
 
 
 def propagate(

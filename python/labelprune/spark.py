@@ -69,9 +69,9 @@ def propagate(
     labels: DataFrame,
     graph: DataFrame,
     *,
-    rounds: int = 1,
-    top: int = 10,
-    profile: int = 100,
+    rounds: int = _native.DEFAULT_ROUNDS,
+    top: int = _native.DEFAULT_TOP,
+    profile: int = _native.DEFAULT_PROFILE,
     union: bool = False,
     parents: DataFrame | None = None,
 ) -> DataFrame:
@@ -114,7 +114,7 @@ def prune(
 
     The classifier must not have trained on the items of `labels`.
     """
-    _native.verdicts(pa.record_batch([pa.array([], pa.int64())] * 4, names=list("abcd")), gamma)
+    _native.check_gamma(gamma)
     pairs = _truth(labels, parents).select("item", "label", F.lit(1).alias("true"), F.lit(0).alias("said"))
     said = _clean(scores, "scores", "item", "label").join(pairs.select("item"), "item", "semi")
     if said.isEmpty() and not scores.isEmpty():

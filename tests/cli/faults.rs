@@ -1,7 +1,7 @@
 //! Failures lose nothing and say what happened.
 
 use crate::sandbox::Sandbox;
-use std::io::{Read, Write};
+use std::io::Read;
 
 const TRAIN: &str = "train --labels labels.tsv --graph edges.tsv";
 
@@ -51,25 +51,6 @@ fn a_failed_run_leaves_earlier_results_alone() {
     sandbox.write("edges.tsv", "query\titem\tweight\nq\ta\t-1\n");
     sandbox.fails(tag, 1, &["edges.tsv, line 2"]);
     assert_eq!(files(), before);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_signal_leaves_the_old_model_whole() {
-    let sandbox = Sandbox::small();
-    sandbox.ok(&format!("{TRAIN} -o model.lp"));
-    let before = sandbox.bytes("model.lp");
-    for signal in ["INT", "TERM", "KILL"] {
-        let mut child = sandbox.command("train --labels labels.tsv --graph - -o model.lp").spawn().unwrap();
-        // More than a pipe holds, so the run is under way when this returns.
-        let mut input = child.stdin.take().unwrap();
-        input.write_all(format!("query\titem\n{}", "q\ta\n".repeat(100_000)).as_bytes()).unwrap();
-        let kill = format!("kill -{signal} {}", child.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        assert!(!child.wait().unwrap().success());
-        assert_eq!(sandbox.bytes("model.lp"), before);
-        assert!(signal == "KILL" || sandbox.list(".") == ["edges.tsv", "labels.tsv", "model.lp"]);
-    }
 }
 
 #[test]

@@ -6,11 +6,14 @@ mod documentation;
 mod experiments;
 mod faults;
 mod matrices;
+mod messages;
 mod old_models;
 mod other_tools;
 mod parquet;
 mod propagation;
 mod sandbox;
+#[cfg(unix)]
+mod signals;
 mod tables;
 mod tree;
 mod wikipedia;

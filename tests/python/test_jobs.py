@@ -63,6 +63,10 @@ def test_propagate_prune_and_evaluate_equal_the_command(command, demo, tmp_path)
         ({"graph": {"search": ["q"], "item": ["a"]}}, ValueError, "search, item"),
         ({"gamma": 2}, ValueError, "between 0 and 1"),
         ({"gamma": 0.5, "top": 3}, ValueError, "only one"),
+        ({"union": True, "profile": 3}, ValueError, "^`union` keeps every label, so it takes no `profile`$"),
+        ({"graph": None}, ValueError, "give `graph`, `texts`, `features` or `scores`$"),
+        ({"graph": {"a": [1]}}, ValueError, re.escape('with columns={"graph": ["QUERY", "ITEM", "WEIGHT"]}')),
+        ({"columns": {"edges": ["a", "b"]}}, ValueError, 'no table "edges"'),
         ({"rule": "best"}, ValueError, "calibrate"),
         ({"trees": -1}, ValueError, "trees cannot be -1"),
     ],
@@ -70,6 +74,13 @@ def test_propagate_prune_and_evaluate_equal_the_command(command, demo, tmp_path)
 def test_mistakes_raise_ordinary_exceptions(change, error, cause):
     with pytest.raises(error, match=cause):
         labelprune.tag({"item": ["a", "b"], "label": ["x", "y"]}, **{"graph": {"query": ["q"], "item": ["a"]}} | change)
+
+
+def test_unusual_columns_can_be_named():
+    labels = {"url, in full": ["a"], "topic": ["x"]}
+    graph = {"query": ["q", "q"], "item": ["a", "b"]}
+    spread = labelprune.propagate(labels, graph, columns={"labels": ["url, in full", "topic"]})
+    assert spread.select(["item", "label"]).to_pylist() == [{"item": "b", "label": "x"}]
 
 
 def test_lists_of_names_and_named_indexes_are_taken(demo):

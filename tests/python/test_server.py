@@ -1,7 +1,9 @@
 import http.client
 import json
 import shutil
+import signal
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
@@ -64,6 +66,26 @@ def test_outside_scores_are_taken(serve, command, demo, tmp_path):
     assert [label["emitted"] for label in answer["items"][0]["explanations"]] == [True] * 3 + [False] * 3
 
 
+def test_features_give_the_commands_answers(serve, command, tmp_path):
+    rows = [{n % 7: 1.5, 7 + n % 5: 0.1 * (n % 9), 20 + n % 11: -0.3} for n in range(300)]
+    new = [*rows[:40], {}, {3: 1.0, 4_000_000_000: 2.0}]
+    lines = [" ".join(f"{index}:{value}" for index, value in row.items()) for row in rows + new]
+    (tmp_path / "train.txt").write_text("".join(f"{n % 7},{7 + n % 5} {lines[n]}\n" for n in range(300)))
+    (tmp_path / "new.txt").write_text("".join(f"0 {line}\n" for line in lines[300:]))
+    model = tmp_path / "m.lp"
+    command("train", "--labels", tmp_path / "train.txt", "--top", "3", "-o", model)
+    table = command("predict", model, "--features", tmp_path / "new.txt")
+    expected = [(int(item), label, float(score)) for item, label, score in map(str.split, table.splitlines()[1:])]
+
+    server = serve(model)
+    items = [{"id": n, "features": row} if row else {"id": n} for n, row in enumerate(new)]
+    answer = ask(server, "/v1/predict", {"items": items})
+    assert [(item["id"], *label.values()) for item in answer["items"] for label in item["labels"]] == expected
+    assert len(expected) > 120
+    assert 'trained on "features";' in ask(server, "/v1/predict", QUESTION)["detail"]
+    assert "features" in ask(server, "/openapi.json")["components"]["schemas"]["Item"]["properties"]
+
+
 def test_annifs_api_follows_its_protocol(server):
     def suggest(query="", **fields):
         results = ask(server, f"/v1/projects/model/suggest{query}", urlencode({"text": TEXT, "more": 1} | fields))
@@ -99,7 +121,11 @@ def test_bad_requests_get_problems_that_name_the_cause(server):
         ("/v1/predict", {"items": [{"queries": [{"query": "q", "weight": -1}]}]}, 400, "item 0: the weight"),
         ("/v1/predict", {"items": [{"scores": [{"label": "x"}]}]}, 400, "0 outside classifiers"),
         ("/v1/predict", {"items": [], "gamma": 1}, 400, "between 0 and 1"),
-        ("/v1/predict", {"items": [], "gamma": 0.5, "top": 1}, 400, "only one"),
+        ("/v1/predict", {"items": [], "gamma": 0.5, "top": 1}, 400, 'only one of "gamma", "precision" and "top"'),
+        ("/v1/predict", {"items": [{"features": {"1": 1}}]}, 400, 'trained on "queries" and "text";'),
+        ("/v1/predict", {"items": [{}, {"features": {2**32 - 1: 1}}]}, 400, "item 1: the index 4294967295"),
+        ("/v1/predict", {"items": [{"features": {"1": 1e39}}]}, 400, "out of range"),
+        ("/v1/predict", {"items": [{"features": {"one": 1}}]}, 400, "key"),
         ("/v1/predict", {"items": [], "top": 201}, 400, "200"),
         ("/v1/predict", {"items": [{"text": ""}] * 1001}, 400, "1000"),
     ]:
@@ -143,3 +169,16 @@ def test_sigterm_finishes_open_requests(server):
     connection.sendall(QUESTION)
     assert b"Lighthouses" in connection.makefile("rb").read()
     assert server.wait(60) == 0
+
+
+def test_ctrl_c_stops_the_server_unless_it_was_ignored(serve, demo):
+    usual = serve(demo / "model.lp", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    background = serve(demo / "model.lp", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN))
+    background.send_signal(signal.SIGINT)
+    usual.send_signal(signal.SIGINT)
+    assert usual.wait(60) == 0
+    with pytest.raises(subprocess.TimeoutExpired):
+        background.wait(0.3)
+    assert ask(background, "/health")["status"] == "ok"
+    background.terminate()
+    assert background.wait(60) == 0

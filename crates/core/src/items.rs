@@ -20,13 +20,13 @@ pub struct Texts {
     /// The texts, in any order.
     pub strings: Strings,
     /// For each item, the index of its text, if it has one.
-    pub places: Vec<Option<u32>>,
+    pub indices: Vec<Option<u32>>,
 }
 
 impl Texts {
     /// An item's text, which is empty if it has none.
     pub fn get(&self, item: usize) -> &str {
-        self.places.get(item).copied().flatten().map_or("", |place| self.strings.get(place as usize))
+        self.indices.get(item).copied().flatten().map_or("", |index| self.strings.get(index as usize))
     }
 }
 
@@ -42,7 +42,7 @@ pub struct Scores {
 /// Items and whatever is known about them but their labels. An item may lack any input.
 #[derive(Clone, Default)]
 pub struct Items {
-    /// Their names. An item's place here is its row in every input.
+    /// Their names. An item's index here is its row in every input.
     pub names: Strings,
     /// Their queries.
     pub graph: Option<Graph>,

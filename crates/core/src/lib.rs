@@ -18,7 +18,6 @@ pub mod sources;
 pub mod sparse;
 pub mod store;
 pub mod text;
-pub mod theory;
 mod watch;
 
 pub use error::{Error, Result};

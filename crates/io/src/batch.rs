@@ -62,6 +62,11 @@ impl Batch {
         }
     }
 
+    /// The number of rows.
+    pub(crate) fn len(&self) -> usize {
+        self.numbers.len()
+    }
+
     pub(crate) fn reserve(&mut self, rows: usize, bytes: usize) {
         self.columns.iter_mut().for_each(|column| column.reserve(rows, bytes));
         self.hashes.iter_mut().for_each(|hashes| hashes.reserve(rows));

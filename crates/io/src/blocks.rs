@@ -1,7 +1,7 @@
 //! Cuts a text file into blocks of whole records, which can then be parsed in parallel.
 
 use crate::error::{Fault, Result};
-use crate::place::Place;
+use crate::location::Location;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::Read;
 
@@ -28,12 +28,14 @@ impl Block {
     }
 
     pub fn text(&self) -> Result<&str, Fault> {
-        simdutf8::compat::from_utf8(&self.bytes).map_err(|error| Fault {
-            line: self.line + count_lines(&self.bytes[..error.valid_up_to()]),
-            problem: format!(
-                "byte 0x{:02X} is not UTF-8; save the file as UTF-8",
-                self.bytes[error.valid_up_to()]
-            ),
+        simdutf8::compat::from_utf8(&self.bytes).map_err(|error| {
+            Fault::new(
+                self.line + count_lines(&self.bytes[..error.valid_up_to()]),
+                format!(
+                    "byte 0x{:02X} is not UTF-8; save the file as UTF-8",
+                    self.bytes[error.valid_up_to()]
+                ),
+            )
         })
     }
 
@@ -58,7 +60,7 @@ pub(crate) enum Ending {
 
 /// The blocks of a file, as UTF-8 if it has a byte order mark.
 pub(crate) struct Blocks<'a> {
-    pub place: &'a Place,
+    pub location: &'a Location,
     input: Box<dyn Read + Send>,
     /// Read but not yet handed out.
     pending: Vec<u8>,
@@ -72,10 +74,11 @@ pub(crate) struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    pub fn open(place: &'a Place) -> Result<Self> {
-        let input = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(place.open()?);
+    pub fn open(location: &'a Location) -> Result<Self> {
+        let input =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(location.open()?);
         Ok(Self {
-            place,
+            location,
             input: Box::new(input),
             pending: Vec::new(),
             line: 1,
@@ -93,12 +96,12 @@ impl<'a> Blocks<'a> {
                 "the row is longer than the limit of {} MB; is a line break or a closing quote missing?",
                 RECORD_LIMIT >> 20
             );
-            return Err(self.place.fault(Fault { line: self.line, problem }));
+            return Err(self.location.fault(Fault::new(self.line, problem)));
         }
         let more = self.pending.len().min(RECORD_LIMIT - self.pending.len()).max(BLOCK);
         self.pending.reserve_exact(more);
         let read = self.input.by_ref().take(more as u64).read_to_end(&mut self.pending);
-        self.ended = read.map_err(|cause| self.place.unreadable(cause))? < more;
+        self.ended = read.map_err(|cause| self.location.unreadable(cause))? < more;
         if *self.returns.get_or_insert_with(|| {
             !self.pending.contains(&b'\n') && self.pending.trim_ascii_end().contains(&b'\r')
         }) {
@@ -150,11 +153,9 @@ impl<'a> Blocks<'a> {
             };
             match (self.ended, end, open_quote) {
                 (true, _, Some(quote)) => {
-                    let problem =
-                        "a quote opens here and never closes; close it, or save the file as TSV".into();
-                    return Err(self
-                        .place
-                        .fault(Fault { line: self.line + count_lines(&self.pending[..quote]), problem }));
+                    let line = self.line + count_lines(&self.pending[..quote]);
+                    let problem = "a quote opens here and never closes; close it, or save the file as TSV";
+                    return Err(self.location.fault(Fault::new(line, problem)));
                 }
                 (true, ..) => {
                     self.trim();

@@ -1,5 +1,7 @@
 //! What can go wrong with a file.
 
+use labelprune_core::{Argument, Message};
+
 /// A failure that names the file and, where it can, the line and the remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -14,21 +16,46 @@ pub enum Error {
         cause: std::io::Error,
     },
     /// A file holds something wrong.
-    #[error("{file}{}: {problem}", line.map_or(String::new(), |line| format!(", line {line}")))]
+    #[error("{}: {problem}", file_and_line(file, *line))]
     Content {
         /// The file.
         file: String,
         /// The line, from 1.
         line: Option<u64>,
         /// What was found and what to do.
-        problem: String,
+        problem: Message,
     },
     /// The files named cannot work, whatever they hold.
     #[error("{0}")]
-    Call(String),
+    Call(Message),
     /// A failure in the core.
     #[error(transparent)]
     Core(#[from] labelprune_core::Error),
+}
+
+fn file_and_line(file: &str, line: Option<u64>) -> String {
+    match line {
+        Some(line) => format!("{file}, line {line}"),
+        None => file.into(),
+    }
+}
+
+impl Error {
+    pub(crate) fn call(message: impl Into<Message>) -> Self {
+        Self::Call(message.into())
+    }
+
+    /// Its text, with each argument as `word` gives it.
+    pub fn worded(&self, word: impl Fn(&Argument) -> String) -> String {
+        match self {
+            Self::System { .. } => self.to_string(),
+            Self::Content { file, line, problem } => {
+                format!("{}: {}", file_and_line(file, *line), problem.worded(word))
+            }
+            Self::Call(message) => message.worded(word),
+            Self::Core(error) => error.worded(word),
+        }
+    }
 }
 
 /// A result with this crate's [`Error`].
@@ -38,12 +65,16 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug)]
 pub(crate) struct Fault {
     pub line: u64,
-    pub problem: String,
+    pub problem: Message,
 }
 
 impl Fault {
-    pub fn at(line: u64) -> impl Fn(String) -> Fault {
-        move |problem| Fault { line, problem }
+    pub fn new(line: u64, problem: impl Into<Message>) -> Self {
+        Self { line, problem: problem.into() }
+    }
+
+    pub fn at<P: Into<Message>>(line: u64) -> impl Fn(P) -> Fault {
+        move |problem| Fault::new(line, problem)
     }
 }
 

@@ -6,7 +6,7 @@
 use crate::blocks::Block;
 use crate::formats::npz;
 use crate::wikipedia::{sql, wikitext, xml};
-use crate::{Format, Place, Reader, Table};
+use crate::{Format, Location, Reader, Table};
 use labelprune_core::Unwatched;
 use labelprune_core::items::{Examples, Graph, Items, Scores, Texts};
 use labelprune_core::model::{Model, Settings};
@@ -96,10 +96,11 @@ pub fn repository(edits: &[u8]) -> bool {
     let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
     file.write_all(&edited(b"3 10 6\n0,4 1:0.5 7:2e1\n5 3:1 3:-1 # note\r\n 2:0.25\n", edits))
         .expect("room for it");
-    let (reader, place) = (Reader { columns: &[], watch: &Unwatched }, Place::new(file.path(), Format::Xmc));
+    let (reader, location) =
+        (Reader { columns: &[], watch: &Unwatched }, Location::new(file.path(), Format::Xmc));
     [Table::Labels, Table::Scores]
         .into_iter()
-        .filter(|&table| reader.read(&place, table, |_| Ok(())).is_ok())
+        .filter(|&table| reader.read(&location, table, |_| Ok(())).is_ok())
         .count()
         > 0
 }
@@ -134,8 +135,8 @@ pub fn model(edits: &[u8]) -> bool {
     let Ok(model) = Model::from_bytes(&bytes) else { return false };
     _ = (model.verdicts().by_harm(), model.substitutions(3), model.select(Some(Cut::Precision(0.1)), &[]));
     if let (Ok(encoding), Ok(selection)) = (model.bind(items), model.select(None, &[])) {
-        let mut predictor = model.labeller();
-        [3, 7].into_iter().for_each(|row| _ = predictor.explain(&encoding, row, &selection, None, 3));
+        let mut labeller = model.labeller();
+        [3, 7].into_iter().for_each(|row| _ = labeller.explain(&binding, row, &selection, None, 3));
     }
     true
 }

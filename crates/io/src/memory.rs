@@ -1,12 +1,11 @@
 //! Tables that a calling program holds, or gets back, in place of files.
 
-use crate::{Format, Place};
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use labelprune_core::sparse::Matrix;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-/// What a [`Place`] holds when it is no file.
+/// What a [`Location`](crate::Location) holds when it is no file.
 pub enum Memory {
     /// A table with named columns.
     Table(SchemaRef, Vec<RecordBatch>),
@@ -17,16 +16,6 @@ pub enum Memory {
 }
 
 impl Memory {
-    /// The place that holds it, called `name` in messages.
-    pub fn named(self, name: &str) -> Place {
-        Place {
-            path: format!("the {name} argument").into(),
-            format: Format::Parquet,
-            compression: None,
-            memory: Some(Arc::new(self)),
-        }
-    }
-
     /// Takes what was written.
     pub fn take(&self) -> Vec<RecordBatch> {
         let Self::Written(batches) = self else { return Vec::new() };

@@ -71,7 +71,7 @@ impl Output {
         }
         if inputs.iter().any(|input| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false))
         {
-            return Err(Error::Call(format!("{} is also an input; write to another path", path.display())));
+            return Err(Error::call(format!("{} is also an input; write to another path", path.display())));
         }
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(fail(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only")));
@@ -86,7 +86,7 @@ impl Output {
         if let Some(folder) = inputs.iter().find(|input| {
             input.is_dir() && fs::canonicalize(input).is_ok_and(|input| real.starts_with(input))
         }) {
-            return Err(Error::Call(format!(
+            return Err(Error::call(format!(
                 "{} is within the input {}; write to another path",
                 path.display(),
                 folder.display()

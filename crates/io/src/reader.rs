@@ -5,8 +5,8 @@ use crate::blocks::{Block, Blocks, Ending};
 use crate::error::{Error, Fault, Result};
 use crate::formats::delimited::Header;
 use crate::formats::{annif, arrow, fasttext, jsonl, npz, omikuji, parquet, xmc};
+use crate::location::{Format, Location};
 use crate::memory::Memory;
-use crate::place::{Format, Place};
 use crate::table::{ColumnChoice, Table, Wanted};
 use labelprune_core::Watch;
 use labelprune_core::parallel::pipeline;
@@ -22,9 +22,9 @@ pub struct Reader<'a> {
 
 /// The format of a text file, where its name leaves that open.
 fn settle(blocks: &mut Blocks, table: Table) -> Result<Format> {
-    Ok(match (blocks.place.format, table) {
+    Ok(match (blocks.location.format, table) {
         (Format::Txt, Table::Features) | (Format::Omikuji, Table::Labels | Table::Features) => Format::Xmc,
-        (Format::Tsv, Table::Features) if blocks.place.is_standard() => Format::Xmc,
+        (Format::Tsv, Table::Features) if blocks.location.is_standard() => Format::Xmc,
         (Format::Txt, Table::Labels | Table::Scores) if xmc::starts_with_numbers(blocks.peek()?) => {
             Format::Xmc
         }
@@ -37,8 +37,11 @@ fn settle(blocks: &mut Blocks, table: Table) -> Result<Format> {
     })
 }
 
-fn misfit<T>(place: &Place, table: Table) -> Result<T> {
-    Err(Error::Call(format!("{place} is in a format that cannot hold {}; see docs/formats.md", table.name())))
+fn misfit<T>(location: &Location, table: Table) -> Result<T> {
+    Err(Error::call(format!(
+        "{location} is in a format that cannot hold {}; see docs/formats.md",
+        table.name()
+    )))
 }
 
 impl Reader<'_> {
@@ -46,23 +49,23 @@ impl Reader<'_> {
     /// are named by their numbers from 0, and their count is returned.
     pub fn read(
         &self,
-        place: &Place,
+        location: &Location,
         table: Table,
         sink: impl FnMut(Batch) -> Result<()> + Send,
     ) -> Result<Option<usize>> {
-        self.read_from(0, place, table, sink)
+        self.read_from(0, location, table, sink)
     }
 
     /// The same, with numbers from `first`.
     pub(crate) fn read_from(
         &self,
         first: usize,
-        place: &Place,
+        location: &Location,
         table: Table,
         mut sink: impl FnMut(Batch) -> Result<()> + Send,
     ) -> Result<Option<usize>> {
-        let is_measured = place.compression.is_none() && place.format != Format::Parquet;
-        self.watch.begin(&format!("reading {place}"), if is_measured { place.size() } else { 0 });
+        let is_measured = location.compression.is_none() && location.format != Format::Parquet;
+        self.watch.begin(&format!("reading {location}"), if is_measured { location.size() } else { 0 });
         let mut numbered = 0;
         let sink = |mut batch: Batch| {
             numbered += batch.number_records(first + numbered);
@@ -72,28 +75,28 @@ impl Reader<'_> {
             Wanted::new(table, self.columns),
             matches!(table, Table::Labels | Table::Scores | Table::Features),
         );
-        match (place.memory.as_deref(), place.format) {
+        match (location.memory.as_deref(), location.format) {
             (Some(Memory::Matrix(matrix)), _) if is_numeric => {
-                return npz::records(matrix, place, table, sink).map(Some);
+                return npz::records(matrix, location, table, sink).map(Some);
             }
-            (None, Format::Npz) if is_numeric => return npz::read(place, table, sink).map(Some),
+            (None, Format::Npz) if is_numeric => return npz::read(location, table, sink).map(Some),
             (Some(Memory::Table(schema, batches)), _) if table != Table::Features => {
-                let places = arrow::find(schema, wanted).map_err(|problem| place.problem(problem))?;
-                arrow::read(arrow::slices(batches).map(Ok), (place, places, table), self.watch, sink)?
+                let places = arrow::find(schema, wanted).map_err(|problem| location.problem(problem))?;
+                arrow::read(arrow::slices(batches).map(Ok), location, places, table, self.watch, sink)?
             }
             (None, Format::Parquet) if table != Table::Features => {
-                parquet::read(place, wanted, self.watch, sink)?
+                parquet::read(location, wanted, self.watch, sink)?
             }
-            (Some(_), _) | (_, Format::Npz | Format::Parquet) => return misfit(place, table),
+            (Some(_), _) | (_, Format::Npz | Format::Parquet) => return misfit(location, table),
             (None, _) => {
-                let promised = self.read_text(Blocks::open(place)?, wanted, sink)?;
+                let promised = self.read_text(Blocks::open(location)?, wanted, sink)?;
                 if let Some(rows) = promised.filter(|&rows| rows != numbered as u64) {
-                    return Err(place.problem(format!("its header promises {rows} rows but it has {numbered}; is it cut off? If not, correct the header")));
+                    return Err(location.problem(format!("its header promises {rows} rows but it has {numbered}; is it cut off? If not, correct the header")));
                 }
             }
         }
         let is_positional =
-            matches!(place.format, Format::Xmc | Format::Sparse | Format::FastText | Format::Omikuji);
+            matches!(location.format, Format::Xmc | Format::Sparse | Format::FastText | Format::Omikuji);
         Ok((numbered > 0 || is_positional).then_some(numbered))
     }
 
@@ -110,7 +113,7 @@ impl Reader<'_> {
             Box::new(move |block, batch| block.for_each_line(|line| push(line, batch)))
         }
 
-        let (place, table, mut promised) = (blocks.place, wanted.table, None);
+        let (location, table, mut promised) = (blocks.location, wanted.table, None);
         // An empty last line of predictions is an item that got none; elsewhere it is nothing.
         blocks.trim_after = (table != Scores).then_some(0);
         let parse: Parse = match (settle(&mut blocks, table)?, table) {
@@ -119,11 +122,11 @@ impl Reader<'_> {
                 promised = layout.rows;
                 Box::new(move |block, batch| layout.parse(block, batch))
             }
-            (_, Features) => return misfit(place, table),
+            (_, Features) => return misfit(location, table),
             (Format::Jsonl, _) => Box::new(|block, batch| jsonl::parse(block, wanted, batch)),
             (format @ (Format::Tsv | Format::Txt | Format::Csv), _) => {
                 let header = Header::find(blocks.peek()?, wanted, format == Format::Csv);
-                let Some(header) = header.map_err(|fault| place.fault(fault))? else { return Ok(None) };
+                let Some(header) = header.map_err(|fault| location.fault(fault))? else { return Ok(None) };
                 blocks.discard(header.length);
                 blocks.ending = if header.quoted { Ending::Unquoted(header.separator) } else { Ending::Line };
                 Box::new(move |block, batch| header.parse(block, batch))
@@ -143,28 +146,28 @@ impl Reader<'_> {
                 let has_ids = annif::has_ids(blocks.peek()?);
                 by_line(move |line, batch| annif::push_json(line, table, has_ids, batch))
             }
-            _ => return misfit(place, table),
+            _ => return misfit(location, table),
         };
         let work = |block: Block| {
             self.watch.advance(block.bytes.len() as u64)?;
             let mut batch = Batch::new(table);
             batch.reserve(block.breaks as usize + 1, block.bytes.len());
-            parse(&block, &mut batch).map_err(|fault| place.fault(fault))?;
+            parse(&block, &mut batch).map_err(|fault| location.fault(fault))?;
             Ok(batch)
         };
         pipeline(blocks, work, sink).map(|()| promised)
     }
 
     /// The labels of a list, or those that a verdicts table prunes.
-    pub fn dropped(&self, place: &Place) -> Result<Vec<String>> {
+    pub fn dropped(&self, location: &Location) -> Result<Vec<String>> {
         let mut labels = Vec::new();
-        self.read(place, Table::Drop, |batch| {
+        self.read(location, Table::Drop, |batch| {
             for (label, verdict, _) in batch.rows() {
                 match verdict.to_lowercase().as_str() {
                     "keep" => {}
                     "prune" | "" => labels.push(label.to_string()),
                     _ => {
-                        return Err(place.problem(format!(
+                        return Err(location.problem(format!(
                             "the verdict of {label:?} is {verdict:?}; it must be keep or prune"
                         )));
                     }

@@ -1,7 +1,7 @@
 //! The kinds of table, their columns, and how those are found among a file's.
 
 use crate::error::{Error, shown};
-use std::str::FromStr;
+use labelprune_core::{Argument, Message, message};
 
 /// A kind of table. Each has a name column, then maybe a second column, then maybe a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,25 +86,24 @@ impl Table {
     }
 }
 
-/// The user's word on where a table's columns are: `TABLE=NAME,NAME`, or with numbers from 1 for a
-/// file that has no header.
+/// The user's word on where a table's columns are: by name, or by numbers from 1 for a file that has
+/// no header.
 #[derive(Clone, Debug)]
 pub struct ColumnChoice {
     table: Table,
     columns: Vec<String>,
 }
 
-impl FromStr for ColumnChoice {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let (name, columns) = text.split_once('=').unwrap_or((text, ""));
-        let name = if name == "predictions" { "scores" } else { name };
-        let table = Table::named(name).ok_or_else(|| {
+impl ColumnChoice {
+    /// The choice of these `columns` for the table of this name.
+    pub fn new(table: &str, columns: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let name = if table == "predictions" { "scores" } else { table };
+        let Some(table) = Table::named(name) else {
             let tables = Table::ALL.map(Table::name).join(", ");
-            Error::Call(format!("write TABLE=COLUMN,COLUMN, where TABLE is one of {tables}"))
-        })?;
-        let columns: Vec<String> = columns.split(',').map(|column| column.trim().to_lowercase()).collect();
+            return Err(Error::call(format!("there is no table {}; choose one of {tables}", shown(name))));
+        };
+        let columns: Vec<String> =
+            columns.iter().map(|column| column.as_ref().trim().to_lowercase()).collect();
         let (_, own, required) = table.shape();
         let distinct = columns
             .iter()
@@ -112,7 +111,7 @@ impl FromStr for ColumnChoice {
             .all(|(i, column)| !column.is_empty() && !columns[..i].contains(column));
         if !distinct || !(required..=own.len()).contains(&columns.len()) {
             let own: Vec<_> = own.iter().map(|column| column[0]).collect();
-            return Err(Error::Call(format!(
+            return Err(Error::call(format!(
                 "name a different column for each of {}, in that order",
                 own.join(", ")
             )));
@@ -150,7 +149,7 @@ impl<'a> Wanted<'a> {
         self,
         header: &[impl AsRef<str>],
         may_be_list: impl Fn(usize) -> bool,
-    ) -> Result<Option<Places>, String> {
+    ) -> Result<Option<Places>, Message> {
         let (_, columns, required) = self.table.shape();
         let (mut places, mut rivals) = ([None; 3], None);
         for (index, column) in columns.iter().enumerate().take(self.chosen.map_or(3, <[_]>::len)) {
@@ -173,7 +172,10 @@ impl<'a> Wanted<'a> {
         }
         rivals.map_or(Ok(Some(places)), |(column, (a, b))| {
             let (a, b) = (shown(header[a].as_ref()), shown(header[b].as_ref()));
-            Err(format!("both {a} and {b} could be the {column} column; choose with {}", self.option(false)))
+            Err(message![
+                format!("both {a} and {b} could be the {column} column; choose with "),
+                self.choice_by_name()
+            ])
         })
     }
 
@@ -190,26 +192,28 @@ impl<'a> Wanted<'a> {
         self.chosen.map_or_else(own, |chosen| chosen.contains(&name.to_lowercase()))
     }
 
-    fn option(self, numbers: bool) -> String {
-        let (name, columns, _) = self.table.shape();
-        let word = |(index, column): (usize, &Column)| {
-            if numbers { (index + 1).to_string() } else { column[0].to_uppercase() }
-        };
-        format!("--columns {name}={}", columns.iter().enumerate().map(word).collect::<Vec<_>>().join(","))
+    /// The choice that the user could make, with a placeholder for each name.
+    fn choice_by_name(self) -> Argument {
+        let (table, columns, _) = self.table.shape();
+        Argument::Columns { table, columns: columns.iter().map(|column| column[0].to_uppercase()).collect() }
+    }
+
+    /// The choice for a file that has the columns in their usual order, and no header.
+    fn choice_by_number(self) -> Argument {
+        let (table, columns, _) = self.table.shape();
+        Argument::Columns { table, columns: (1..=columns.len()).map(|number| number.to_string()).collect() }
     }
 
     /// The message for a file that lacks the columns and starts with `found`.
-    pub fn missing(self, found: &str, numbers_help: bool) -> String {
+    pub fn missing(self, found: &str, numbers_help: bool) -> Message {
         let (_, columns, required) = self.table.shape();
         let own = || columns[..required].iter().map(|column| column[0].to_string()).collect();
         let names: Vec<String> = self.chosen.map_or_else(own, <[_]>::to_vec);
-        let numbers = format!(", or, if there is no header, number them, as in {}", self.option(true));
-        format!(
-            "expected the columns {} but found {}; name the columns with {}{}",
-            names.join(" and "),
-            shown(found),
-            self.option(false),
-            if numbers_help { &numbers } else { "" },
-        )
+        let problem = format!("expected the columns {} but found {}", names.join(" and "), shown(found));
+        let advice = message![problem, "; name the columns with ", self.choice_by_name()];
+        if !numbers_help {
+            return advice;
+        }
+        message![advice, ", or, if there is no header, number them, as in ", self.choice_by_number()]
     }
 }

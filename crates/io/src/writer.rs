@@ -1,45 +1,15 @@
 //! Writes tables. Rows are encoded apart from the file, so that many threads can do it.
 
+use crate::cell::{Cell, Column};
 use crate::error::{Error, Result};
 use crate::formats::arrow::{self, Builder};
-use crate::{Compression, Format, Memory, Output, Place};
+use crate::{Compression, Format, Location, Memory, Output};
 use arrow_array::RecordBatch;
 use parquet::arrow::ArrowWriter;
 use parquet::file::properties::WriterProperties;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-/// A column's name, by the kind of its cells.
-#[derive(Clone, Copy)]
-pub enum Column {
-    /// It holds [`Cell::Text`].
-    Text(&'static str),
-    /// It holds [`Cell::Count`].
-    Count(&'static str),
-    /// It holds [`Cell::Number`].
-    Number(&'static str),
-}
-
-impl Column {
-    fn name(self) -> &'static str {
-        let (Self::Text(name) | Self::Count(name) | Self::Number(name)) = self;
-        name
-    }
-}
-
-/// One value of a row.
-#[derive(Clone, Copy)]
-pub enum Cell<'a> {
-    /// A name or a text.
-    Text(&'a str),
-    /// A count.
-    Count(u64),
-    /// A number, written with the fewest digits that read back the same.
-    Number(f32),
-    /// A number that is undefined.
-    Missing,
-}
 
 /// The format and columns of a table being written.
 #[derive(Clone, Copy)]
@@ -143,28 +113,28 @@ fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
 
 impl TableWriter {
     /// Begins a table; see [`Output::create`]. Nothing is written before the first rows.
-    pub fn create(place: &Place, columns: &'static [Column], inputs: &[&Path]) -> Result<Self> {
-        let layout = Layout { format: place.format, columns };
-        if let Some(memory) = &place.memory {
+    pub fn create(location: &Location, columns: &'static [Column], inputs: &[&Path]) -> Result<Self> {
+        let layout = Layout { format: location.format, columns };
+        if let Some(memory) = &location.memory {
             return Ok(Self {
                 layout,
-                path: place.path.clone(),
+                path: location.path.clone(),
                 stream: Stream::Memory(memory.clone()),
                 header_due: false,
             });
         }
         if !matches!(
-            (place.format, place.compression),
+            (location.format, location.compression),
             (Format::Tsv | Format::Txt | Format::Csv | Format::Jsonl, _) | (Format::Parquet, None)
         ) {
-            return Err(Error::Call(format!(
-                "{place} is in a format that is only read; write .tsv, .csv, .jsonl or .parquet"
+            return Err(Error::call(format!(
+                "{location} is in a format that is only read; write .tsv, .csv, .jsonl or .parquet"
             )));
         }
-        let output = Output::create(&place.path, inputs)?;
+        let output = Output::create(&location.path, inputs)?;
         let path = output.path().to_path_buf();
-        let stream = match place.compression {
-            None if place.format == Format::Parquet => {
+        let stream = match location.compression {
+            None if location.format == Format::Parquet => {
                 let properties =
                     WriterProperties::builder().set_compression(parquet::basic::Compression::SNAPPY).build();
                 let writer = ArrowWriter::try_new(output, arrow::schema(columns), Some(properties));
@@ -183,7 +153,7 @@ impl TableWriter {
             layout,
             path,
             stream,
-            header_due: !matches!(place.format, Format::Jsonl | Format::Parquet),
+            header_due: !matches!(location.format, Format::Jsonl | Format::Parquet),
         })
     }
 

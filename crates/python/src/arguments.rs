@@ -1,36 +1,24 @@
-//! Turns a dict of keyword arguments into the command's flags, and written tables into Arrow's.
+//! Turns a dict of keyword arguments into the jobs' settings.
 
+use crate::results::{ArrowBatch, ArrowTable};
 use crate::running::{Runner, exception};
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, UInt32Type, UInt64Type};
-use arrow_pyarrow::{PyArrowType, Table};
-use labelprune::commands::train::Training;
-use labelprune::options::{self, Cutting, Fit, Inputs, Known, Travel, Trimming};
 use labelprune_core::sparse::{Entry, Matrix};
-use labelprune_io::{Memory, Place};
+use labelprune_io::{ColumnChoice, Location, Memory};
+use labelprune_jobs::files::{InputFiles, LabelFiles};
+use labelprune_jobs::options::{
+    CutOptions, FitOptions, PropagationOptions, ScoreFilter, parse_rule, parse_source,
+};
+use labelprune_jobs::train::Training;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 
-pub type ArrowTable = PyArrowType<Table>;
-pub type ArrowBatch = PyArrowType<RecordBatch>;
-
-/// A table that a job is to write.
-pub struct Written(pub Place);
-
-impl Written {
-    pub fn new() -> Self {
-        Self(Memory::Written(Default::default()).named("output"))
-    }
-
-    pub fn take(&self) -> PyResult<ArrowTable> {
-        let batches = self.0.memory.as_ref().map(|memory| memory.take()).unwrap_or_default();
-        let schema = batches.first().ok_or_else(|| PyValueError::new_err("no table was written"))?.schema();
-        Table::try_new(batches, schema)
-            .map(PyArrowType)
-            .map_err(|error| PyValueError::new_err(error.to_string()))
-    }
+/// The rule or the source that `parse` finds for a name.
+fn named<T>(name: &str, parse: fn(&str) -> Result<T, String>) -> PyResult<T> {
+    parse(name).map_err(|choices| PyValueError::new_err(format!("{name:?} is unknown; {choices}")))
 }
 
 fn matrix(width: usize, offsets: &RecordBatch, entries: &RecordBatch) -> Option<Matrix> {
@@ -45,7 +33,7 @@ fn matrix(width: usize, offsets: &RecordBatch, entries: &RecordBatch) -> Option<
 }
 
 /// A path, the parts of a CSR matrix, or anything with the Arrow stream interface.
-pub fn place(name: &str, value: &Bound<PyAny>) -> PyResult<Place> {
+pub fn location(name: &str, value: &Bound<PyAny>) -> PyResult<Location> {
     if value.is_instance_of::<PyString>() {
         return value.extract::<String>()?.parse().map_err(exception);
     }
@@ -53,10 +41,10 @@ pub fn place(name: &str, value: &Bound<PyAny>) -> PyResult<Place> {
         let (width, offsets, entries): (usize, ArrowBatch, ArrowBatch) = value.extract()?;
         let matrix = matrix(width, &offsets.0, &entries.0)
             .ok_or_else(|| PyValueError::new_err(format!("{name} is not a valid sparse matrix")))?;
-        return Ok(Memory::Matrix(matrix).named(name));
+        return Ok(Location::in_memory(name, Memory::Matrix(matrix)));
     }
     let (batches, schema) = value.extract::<ArrowTable>()?.0.into_inner();
-    Ok(Memory::Table(schema, batches).named(name))
+    Ok(Location::in_memory(name, Memory::Table(schema, batches)))
 }
 
 #[derive(FromPyObject)]
@@ -70,12 +58,12 @@ impl<'py> Arguments<'py> {
         })
     }
 
-    pub fn place(&self, name: &str) -> PyResult<Option<Place>> {
-        self.get(name)?.map(|value: Bound<PyAny>| place(name, &value)).transpose()
+    pub fn location(&self, name: &str) -> PyResult<Option<Location>> {
+        self.get(name)?.map(|value: Bound<PyAny>| location(name, &value)).transpose()
     }
 
-    pub fn required(&self, name: &str) -> PyResult<Place> {
-        self.place(name)?.ok_or_else(|| PyTypeError::new_err(format!("{name} must be given")))
+    pub fn required(&self, name: &str) -> PyResult<Location> {
+        self.location(name)?.ok_or_else(|| PyTypeError::new_err(format!("{name} must be given")))
     }
 
     fn list<T: FromPyObjectOwned<'py>, U>(
@@ -87,68 +75,64 @@ impl<'py> Arguments<'py> {
     }
 
     pub fn runner(&self) -> PyResult<Runner> {
-        Ok(Runner {
-            threads: self.get("threads")?.unwrap_or(0),
-            columns: self.list("columns", |choice: String| choice.parse().map_err(exception))?,
+        let choice =
+            |(table, columns): (String, Vec<String>)| ColumnChoice::new(&table, &columns).map_err(exception);
+        Ok(Runner { threads: self.get("threads")?.unwrap_or(0), columns: self.list("columns", choice)? })
+    }
+
+    pub fn labels(&self) -> PyResult<LabelFiles> {
+        Ok(LabelFiles { labels: self.required("labels")?, parents: self.location("parents")? })
+    }
+
+    pub fn inputs(&self) -> PyResult<InputFiles> {
+        Ok(InputFiles {
+            graph: self.location("graph")?,
+            texts: self.location("texts")?,
+            features: self.location("features")?,
+            scores: self.list("scores", |value: Bound<PyAny>| location("scores", &value))?,
         })
     }
 
-    pub fn known(&self) -> PyResult<Known> {
-        Ok(Known { labels: self.required("labels")?, parents: self.place("parents")? })
-    }
-
-    pub fn inputs(&self) -> PyResult<Inputs> {
-        let scores = self.list("scores", |value: Bound<PyAny>| place("scores", &value))?;
-        Ok(Inputs {
-            graph: self.place("graph")?,
-            texts: self.place("texts")?,
-            features: self.place("features")?,
-            scores,
-        })
-    }
-
-    pub fn travel(&self) -> PyResult<Travel> {
-        Ok(Travel {
+    pub fn propagation(&self) -> PyResult<PropagationOptions> {
+        Ok(PropagationOptions {
             rounds: self.get("rounds")?,
             profile: self.get("profile")?,
             union: self.get("union")?.unwrap_or(false),
         })
     }
 
-    pub fn cutting(&self) -> PyResult<Cutting> {
-        Ok(Cutting {
+    pub fn cut(&self) -> PyResult<CutOptions> {
+        Ok(CutOptions {
             gamma: self.get("gamma")?,
             precision: self.get("precision")?,
             top: self.get("top")?,
-            drop: self.place("drop")?,
+            drop: self.location("drop")?,
         })
     }
 
-    pub fn trimming(&self) -> PyResult<Trimming> {
-        Ok(Trimming {
-            top: self.get("top")?.map(std::num::NonZeroU32::get),
-            threshold: self.get("threshold")?,
+    pub fn filter(&self) -> PyResult<ScoreFilter> {
+        Ok(ScoreFilter { top: self.get("top")?, threshold: self.get("threshold")? })
+    }
+
+    fn fit(&self) -> PyResult<FitOptions> {
+        Ok(FitOptions {
+            rule: self.get("rule")?.map(|name: String| named(&name, parse_rule)).transpose()?,
+            sources: self.list("sources", |name: String| named(&name, parse_source))?,
+            candidates: self.get("candidates")?,
+            propagation: self.propagation()?,
+            trees: self.get("trees")?,
+            seed: self.get("seed")?,
         })
     }
 
     pub fn training(&self) -> PyResult<Training> {
-        let unknown =
-            |name: &str, choices: String| PyValueError::new_err(format!("{name:?} is unknown; {choices}"));
-        let fit = Fit {
-            rule: self
-                .get("rule")?
-                .map(|name: String| options::rule(&name).map_err(|choices| unknown(&name, choices)))
-                .transpose()?,
-            sources: self.list("sources", |name: String| {
-                options::source(&name).map_err(|choices| unknown(&name, choices))
-            })?,
-            candidates: self.get("candidates")?,
-            travel: self.travel()?,
-            trees: self.get("trees")?,
-            names: self.place("names")?,
-            validation: self.place("validation")?,
-            seed: self.get("seed")?,
-        };
-        Ok(Training { known: self.known()?, inputs: self.inputs()?, fit, cutting: self.cutting()? })
+        Ok(Training {
+            labels: self.labels()?,
+            inputs: self.inputs()?,
+            names: self.location("names")?,
+            validation: self.location("validation")?,
+            fit: self.fit()?,
+            cut: self.cut()?,
+        })
     }
 }

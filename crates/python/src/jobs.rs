@@ -1,17 +1,14 @@
-//! The commands. Summaries go to Python as the JSON that `--json` prints.
+//! The command, and the jobs that Python calls as functions.
 
-use crate::arguments::{Arguments, ArrowTable, Written};
+use crate::arguments::Arguments;
 use crate::model::Model;
-use labelprune::commands::evaluate::Evaluate;
-use labelprune::commands::propagate::Propagate;
-use labelprune::commands::prune::Prune;
-use labelprune::commands::tag::{Destinations, tag_into};
+use crate::results::{ArrowTable, json, new_table, take_table};
+use labelprune_jobs::evaluate::Evaluate;
+use labelprune_jobs::propagate::Propagate;
+use labelprune_jobs::prune::Prune;
+use labelprune_jobs::tag::Tag;
 use pyo3::prelude::*;
 use std::ffi::OsString;
-
-pub fn json(summary: impl serde::Serialize) -> String {
-    serde_json::json!(summary).to_string()
-}
 
 #[pyfunction]
 pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
@@ -21,62 +18,78 @@ pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 #[pyfunction]
 pub fn train(py: Python, arguments: Arguments) -> PyResult<Model> {
     let training = arguments.training()?;
-    arguments.runner()?.run(py, |reader| Ok(Model(training.run(reader)?.0)))
+    arguments.runner()?.run(py, |reader| training.run(reader)).map(Model)
 }
 
-/// Returns the summary as JSON and as text, the report, the model, the predictions and the verdicts.
+/// The results of `tag`, which Python gets as a dict.
+#[derive(IntoPyObject)]
+pub struct Tagged {
+    /// The summary, as JSON.
+    summary: String,
+    /// The summary, as a terminal shows it.
+    text: String,
+    report: String,
+    model: Model,
+    predictions: ArrowTable,
+    verdicts: ArrowTable,
+}
+
 #[pyfunction]
-pub fn tag(
-    py: Python,
-    arguments: Arguments,
-) -> PyResult<(String, String, String, Model, ArrowTable, ArrowTable)> {
-    let (training, predictions, verdicts) = (arguments.training()?, Written::new(), Written::new());
-    let destinations =
-        Destinations { predictions: predictions.0.clone(), verdicts: verdicts.0.clone(), folder: None };
-    let (tagged, model, report) =
-        arguments.runner()?.run(py, |reader| tag_into(&training, &destinations, reader))?;
-    Ok((json(&tagged), tagged.to_string(), report, Model(model), predictions.take()?, verdicts.take()?))
+pub fn tag(py: Python, arguments: Arguments) -> PyResult<Tagged> {
+    let job = Tag {
+        training: arguments.training()?,
+        predictions: new_table(),
+        verdicts: new_table(),
+        folder: None,
+    };
+    let results = arguments.runner()?.run(py, |reader| job.run(reader))?;
+    Ok(Tagged {
+        summary: json(&results.summary),
+        text: results.summary.to_string(),
+        report: results.report,
+        model: Model(results.model),
+        predictions: take_table(&job.predictions)?,
+        verdicts: take_table(&job.verdicts)?,
+    })
 }
 
 #[pyfunction]
 pub fn propagate(py: Python, arguments: Arguments) -> PyResult<ArrowTable> {
     let job = Propagate {
-        known: arguments.known()?,
+        labels: arguments.labels()?,
         graph: arguments.required("graph")?,
         top: arguments.get("top")?,
-        travel: arguments.travel()?,
+        propagation: arguments.propagation()?,
         output: None,
     };
-    let table = Written::new();
-    arguments.runner()?.run(py, |reader| job.run(reader, Some(table.0.clone())))?;
-    table.take()
+    arguments
+        .runner()?
+        .run_for_table(py, |reader, table| Propagate { output: Some(table), ..job }.run(reader))
 }
 
 #[pyfunction]
 pub fn prune(py: Python, arguments: Arguments) -> PyResult<ArrowTable> {
     let job = Prune {
-        known: arguments.known()?,
-        scores: arguments.place("scores")?,
+        labels: arguments.labels()?,
+        scores: arguments.location("scores")?,
         gamma: arguments.get("gamma")?.unwrap_or(f64::NAN),
-        predictions: arguments.place("predictions")?,
+        predictions: arguments.location("predictions")?,
         annif_exclude: None,
-        trimming: arguments.trimming()?,
+        filter: arguments.filter()?,
         output: None,
     };
-    let table = Written::new();
-    arguments.runner()?.run(py, |reader| job.run(reader, Some(table.0.clone())))?;
-    table.take()
+    arguments.runner()?.run_for_table(py, |reader, table| Prune { output: Some(table), ..job }.run(reader))
 }
 
 #[pyfunction]
 pub fn evaluate(py: Python, arguments: Arguments) -> PyResult<String> {
     let job = Evaluate {
-        known: arguments.known()?,
+        labels: arguments.labels()?,
         predictions: arguments.required("predictions")?,
         gamma: arguments.get("gamma")?.unwrap_or(Evaluate::GAMMA),
-        baseline: arguments.place("baseline")?,
-        train_labels: arguments.place("train_labels")?,
-        trimming: arguments.trimming()?,
+        baseline: arguments.location("baseline")?,
+        train_labels: arguments.location("train_labels")?,
+        filter: arguments.filter()?,
     };
     arguments.runner()?.run(py, |reader| job.run(reader).map(json))
 }

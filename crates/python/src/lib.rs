@@ -3,6 +3,7 @@
 mod arguments;
 mod jobs;
 mod model;
+mod results;
 mod running;
 mod spark;
 
@@ -16,5 +17,11 @@ mod _native {
     #[pymodule_export]
     use super::model::Model;
     #[pymodule_export]
-    use super::spark::{LabelSet, Means, clean, verdicts};
+    use super::spark::{LabelSet, Means, check_gamma, clean, verdicts};
+    use pyo3::prelude::*;
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        super::spark::add_defaults(module)
+    }
 }

@@ -1,11 +1,10 @@
 //! A fitted model.
 
-use crate::arguments::{Arguments, ArrowTable, Written};
-use crate::jobs::json;
+use crate::arguments::Arguments;
+use crate::results::{ArrowTable, json};
 use crate::running::{Runner, exception};
-use labelprune::commands::predict::Labelling;
-use labelprune::tables;
-use labelprune_io::Output;
+use labelprune_jobs::model_file;
+use labelprune_jobs::predict::{ModelRef, Predict};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use std::path::PathBuf;
@@ -28,15 +27,11 @@ impl Model {
 
     #[staticmethod]
     fn open(py: Python, path: PathBuf) -> PyResult<Self> {
-        py.detach(|| tables::open_model(&path)).map(Self).map_err(exception)
+        py.detach(|| model_file::open(&path)).map(Self).map_err(exception)
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        Runner { threads: 1, ..Runner::default() }.run(py, |_| {
-            let mut output = Output::create(&path, &[])?;
-            tables::write_model(&mut output, &self.0)?;
-            Ok(output.commit()?)
-        })
+        Runner::ONE_THREAD.run(py, |_| model_file::save(&path, &self.0))
     }
 
     fn labels(&self) -> Vec<&str> {
@@ -56,17 +51,15 @@ impl Model {
     }
 
     fn predict(&self, py: Python, arguments: Arguments) -> PyResult<ArrowTable> {
-        let (job, table) = (
-            Labelling {
-                items: arguments.place("items")?,
-                inputs: arguments.inputs()?,
-                cutting: arguments.cutting()?,
-            },
-            Written::new(),
-        );
-        arguments.runner()?.run(py, |reader| {
-            job.run(&self.0, reader, tables::begin(Some(table.0.clone()), tables::PREDICTIONS, &[])?)
-        })?;
-        table.take()
+        let job = Predict {
+            model: ModelRef::Open(&self.0),
+            items: arguments.location("items")?,
+            inputs: arguments.inputs()?,
+            cut: arguments.cut()?,
+            output: None,
+        };
+        arguments
+            .runner()?
+            .run_for_table(py, |reader, table| Predict { output: Some(table), ..job }.run(reader))
     }
 }

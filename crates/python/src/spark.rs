@@ -1,55 +1,42 @@
 //! The steps that `labelprune.spark` runs on each batch of a partition, on one thread.
 
-use crate::arguments::{ArrowBatch, ArrowTable, Written, place};
+use crate::arguments::location;
+use crate::results::{ArrowBatch, ArrowTable};
 use crate::running::{Runner, exception};
 use arrow_pyarrow::PyArrowType;
-use labelprune::tables;
-use labelprune_core::rules::RuleKind;
-use labelprune_core::rules::cut::check_gamma;
+use labelprune_core::model::Settings;
+use labelprune_core::rules::cut;
+use labelprune_core::sources::Propagation;
 use labelprune_core::store::Labels;
-use labelprune_io::Column::{Number, Text};
-use labelprune_io::{Cell, Column, Reader, Table, TableWriter, partitions};
+use labelprune_io::Table;
+use labelprune_jobs::partitions;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-fn write(
-    py: Python,
-    columns: &'static [Column],
-    fill: impl FnOnce(Reader, &mut TableWriter) -> labelprune::Result<()> + Send,
-) -> PyResult<ArrowTable> {
-    let written = Written::new();
-    Runner { threads: 1, ..Runner::default() }.run(py, |reader| {
-        let mut table = TableWriter::create(&written.0, columns, &[])?;
-        fill(reader, &mut table)?;
-        tables::commit(Some(table))
-    })?;
-    written.take()
+/// Adds the defaults of `propagate` to the module.
+pub fn add_defaults(module: &Bound<PyModule>) -> PyResult<()> {
+    let propagation = Propagation::default();
+    module.add("DEFAULT_ROUNDS", propagation.rounds)?;
+    module.add("DEFAULT_PROFILE", propagation.profile)?;
+    module.add("DEFAULT_TOP", Settings::CANDIDATES)
+}
+
+#[pyfunction]
+pub fn check_gamma(gamma: f64) -> PyResult<f64> {
+    cut::check_gamma(gamma).map_err(exception)
 }
 
 /// The rows of a table of this kind, checked and named as the command reads them.
 #[pyfunction]
 pub fn clean(py: Python, kind: &str, rows: &Bound<PyAny>) -> PyResult<ArrowTable> {
-    let (place, kind) = (
-        place(kind, rows)?,
-        Table::named(kind).ok_or_else(|| PyValueError::new_err("there is no such table"))?,
-    );
-    write(py, &[Text("first"), Text("second"), Number("number")], |reader, table| {
-        reader.read(&place, kind, |batch| {
-            let mut rows = table.layout().rows();
-            batch.rows().for_each(|(first, second, number)| {
-                rows.push(&[Cell::Text(first), Cell::Text(second), Cell::Number(number)])
-            });
-            table.write(rows)
-        })?;
-        Ok(())
-    })
+    let input = location(kind, rows)?;
+    let kind = Table::named(kind).ok_or_else(|| PyValueError::new_err("there is no such table"))?;
+    Runner::ONE_THREAD.run_for_table(py, |reader, output| partitions::clean(&input, kind, &output, reader))
 }
 
 #[pyfunction]
 pub fn verdicts(py: Python, counts: ArrowBatch, gamma: f64) -> PyResult<ArrowTable> {
-    write(py, tables::verdict_columns(RuleKind::Prune), |_, table| {
-        tables::write_verdicts(table, &partitions::verdicts(&counts.0, check_gamma(gamma)?)?)
-    })
+    Runner::ONE_THREAD.run_for_table(py, |_, output| partitions::verdicts(&counts.0, gamma, &output))
 }
 
 #[pyclass(frozen)]
@@ -59,7 +46,7 @@ pub struct LabelSet(Labels);
 impl LabelSet {
     #[new]
     fn new(py: Python, names: ArrowBatch) -> PyResult<Self> {
-        Runner { threads: 1, ..Runner::default() }.run(py, |_| Ok(Self(partitions::label_set(&names.0)?)))
+        Runner::ONE_THREAD.run(py, |_| partitions::label_set(&names.0)).map(Self)
     }
 
     fn pack(&self, lists: ArrowBatch) -> PyResult<ArrowBatch> {
@@ -67,13 +54,7 @@ impl LabelSet {
     }
 
     fn unpack(&self, py: Python, vectors: ArrowBatch) -> PyResult<ArrowTable> {
-        write(py, tables::PREDICTIONS, |_, table| {
-            let mut rows = table.layout().rows();
-            partitions::unpack(&self.0, &vectors.0, |item, ranking| {
-                tables::push_predictions(&mut rows, item, |label| self.0.get(label as usize), ranking)
-            })?;
-            Ok(table.write(rows)?)
-        })
+        Runner::ONE_THREAD.run_for_table(py, |_, output| partitions::unpack(&self.0, &vectors.0, &output))
     }
 }
 

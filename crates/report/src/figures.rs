@@ -1,8 +1,8 @@
 //! The figures of `labelprune experiment`, as SVG.
 
 use crate::chart::{Axis, BLUE, Chart, Figure, GREEN, GREY, ORANGE, PURPLE, Scale, Series, Stroke};
-use labelprune_core::theory::experiment::{Labelling, Outcome};
-use labelprune_core::theory::simulation::{EXPONENTS, Simulated};
+use labelprune_theory::experiment::{Labelling, Outcome};
+use labelprune_theory::simulation::{EXPONENTS, Simulated};
 
 fn ends(values: impl Iterator<Item = f64>) -> [f64; 2] {
     values.fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)])

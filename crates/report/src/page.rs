@@ -11,7 +11,7 @@ use labelprune_core::model::{Emitted, Implication, Model, Summary, Verdicts};
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sources::SourceKind;
 use labelprune_core::sparse::Entry;
-use labelprune_core::theory::{Bound, PowerLaw};
+use labelprune_theory::{Bound, PowerLaw};
 use std::collections::HashMap;
 
 /// Labels listed from each end of the verdicts.

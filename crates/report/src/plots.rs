@@ -3,7 +3,7 @@
 use crate::chart::{Axis, BLUE, Chart, GREEN, GREY, ORANGE, PURPLE, Scale, Series, Stroke};
 use labelprune_core::metrics::{Figures, Tally};
 use labelprune_core::model::{Curves, Reliability};
-use labelprune_core::theory::PowerLaw;
+use labelprune_theory::PowerLaw;
 
 /// The colours of the methods, in the order of [`Curves::tallies`].
 const COLOURS: [&str; 5] = [GREY, PURPLE, GREEN, ORANGE, BLUE];

@@ -1,7 +1,5 @@
 //! The part of Annif's REST API that its clients and its `http` backend use.
 
-use crate::items::Item;
-use crate::predict::{Labelled, Prediction, label};
 use crate::problem::Problem;
 use crate::service::Service;
 use axum::Json;
@@ -10,13 +8,18 @@ use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::Response;
-use labelprune_core::model::Labeller;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
+use labelprune_jobs::online::{Record, Request, ScoredLabel};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
+
+/// The most results unless a request says, as in Annif.
+const LIMIT: usize = 10;
+/// A threshold may be 0 or 1, but a gamma must keep off both.
+const GAMMA_MARGIN: f64 = 1e-9;
 
 type Id = Result<Path<String>, PathRejection>;
 
@@ -35,6 +38,15 @@ pub struct Options {
 pub struct Document {
     text: String,
     document_id: Option<String>,
+}
+
+/// The form of `suggest`. Its options are spelled out, since `flatten` would read numbers as text.
+#[derive(Deserialize)]
+struct Form {
+    text: String,
+    limit: Option<usize>,
+    threshold: Option<f64>,
+    gamma: Option<f64>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -73,39 +85,36 @@ fn form<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
 
 fn suggestions(
     service: &Service,
-    predictor: &mut Labeller,
     documents: Vec<Document>,
     options: Options,
 ) -> Result<Vec<Suggestions>, Problem> {
-    let least = Some(options.threshold.unwrap_or(0.0))
-        .filter(|least| (0.0..=1.0).contains(least))
-        .ok_or_else(|| Problem::bad("threshold must lie from 0 to 1"))?;
+    let least = options.threshold.unwrap_or(0.0);
+    if !(0.0..=1.0).contains(&least) {
+        return Err(Problem::bad("threshold must lie from 0 to 1"));
+    }
     // A probability's threshold is a gamma. Other scores are only filtered by it.
-    let as_gamma = options
-        .threshold
-        .filter(|_| service.model.rule() == RuleKind::Calibrate)
-        .map(|least| least.clamp(1e-9, 1.0 - 1e-9));
-    let selection = service.select(options.gamma.or(as_gamma).map(Cut::Gamma), &[])?;
-    let items = documents.into_iter().map(|document| Item {
-        id: Some(document.document_id.into()),
-        text: Some(document.text),
-        ..Item::default()
-    });
-    let hits = |item: Labelled| {
-        let kept = item
-            .labels
-            .into_iter()
-            .filter(|label| label.score >= least as f32 && label.score > 0.0)
-            .take(options.limit.unwrap_or(10));
-        let hit = |Prediction { label, score }| Hit {
-            uri: label.clone(),
-            label,
-            notation: None,
-            score: score.min(1.0),
-        };
-        Suggestions { results: kept.map(hit).collect(), document_id: item.id }
+    let is_gamma = options.threshold.is_some() && service.model.description().rule == RuleKind::Calibrate;
+    let gamma = options.gamma.or(is_gamma.then(|| least.clamp(GAMMA_MARGIN, 1.0 - GAMMA_MARGIN)));
+
+    let mut request = Request { cut: gamma.map(Cut::Gamma), ..Request::default() };
+    let mut ids = Vec::new();
+    for document in documents {
+        ids.push(document.document_id);
+        request.records.push(Record { text: Some(document.text), ..Record::default() });
+    }
+    let passes = |label: &ScoredLabel| label.score >= least as f32 && label.score > 0.0;
+    let hit = |ScoredLabel { label, score }| Hit {
+        uri: label.clone(),
+        label,
+        notation: None,
+        score: score.min(1.0),
     };
-    Ok(label(service, predictor, items.collect(), &selection, false)?.into_iter().map(hits).collect())
+    let mut all = Vec::new();
+    for (id, item) in ids.into_iter().zip(service.label(&request)?) {
+        let results = item.labels.into_iter().filter(passes).take(options.limit.unwrap_or(LIMIT)).map(hit);
+        all.push(Suggestions { results: results.collect(), document_id: Some(id.into()) });
+    }
+    Ok(all)
 }
 
 fn describe(service: &Service) -> Value {
@@ -143,16 +152,17 @@ pub async fn suggest(
     body: Body,
 ) -> Result<Response, Problem> {
     check(service, id)?;
-    let work = move |bytes: &[u8], predictor: &mut Labeller| {
-        let (own, other): (Options, Options) = (form(bytes)?, form(query.unwrap_or_default().as_bytes())?);
+    let work = move |bytes: &[u8]| {
+        let fields: Form = form(bytes)?;
+        let in_url: Options = form(query.unwrap_or_default().as_bytes())?;
         let options = Options {
-            limit: own.limit.or(other.limit),
-            threshold: own.threshold.or(other.threshold),
-            gamma: own.gamma.or(other.gamma),
+            limit: fields.limit.or(in_url.limit),
+            threshold: fields.threshold.or(in_url.threshold),
+            gamma: fields.gamma.or(in_url.gamma),
         };
-        Ok(suggestions(service, predictor, vec![form(bytes)?], options)?
-            .pop()
-            .map(|one| Suggestions { document_id: None, ..one }))
+        let document = Document { text: fields.text, document_id: None };
+        let only = suggestions(service, vec![document], options)?.pop();
+        Ok(only.map(|only| Suggestions { document_id: None, ..only }))
     };
     service.answer(body, work).await
 }
@@ -169,9 +179,9 @@ pub async fn suggest_batch(
     body: Body,
 ) -> Result<Response, Problem> {
     check(service, id)?;
-    let work = move |bytes: &[u8], predictor: &mut Labeller| {
+    let work = move |bytes: &[u8]| {
         let Documents { documents } = serde_json::from_slice(bytes).map_err(Problem::bad)?;
-        suggestions(service, predictor, documents, form(query.unwrap_or_default().as_bytes())?)
+        suggestions(service, documents, form(query.unwrap_or_default().as_bytes())?)
     };
     service.answer(body, work).await
 }

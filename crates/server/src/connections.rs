@@ -1,4 +1,4 @@
-//! Accepts connections, drops slow ones, and finishes the open ones on a signal.
+//! Accepts connections, drops slow ones, and finishes the open ones at shutdown.
 
 use crate::problem::Problem;
 use crate::routes::router;
@@ -14,12 +14,18 @@ use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use std::io;
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
+use tokio::sync::Notify;
 use tokio_io_timeout::TimeoutStream;
 
 /// Below the usual limit of 1024 open files.
 const CONNECTIONS: usize = 1000;
+/// The most bytes in a request's head.
+const HEAD: usize = 1 << 16;
+/// How long to wait for some connection to close when files have run out.
+const OUT_OF_FILES: Duration = Duration::from_millis(20);
 
 struct Guard {
     /// The names that requests may be addressed to, besides plain addresses; none means any.
@@ -61,66 +67,77 @@ impl Guard {
     }
 }
 
-/// Starts listening for SIGTERM and Ctrl-C, and ends at the first.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-    })
+/// Tells a server, from any thread, to finish its open requests and return.
+#[derive(Clone, Default)]
+pub struct Shutdown(Arc<Notify>);
+
+impl Shutdown {
+    /// Begins the shutdown, or has it begin as soon as the server runs.
+    pub fn begin(&self) {
+        self.0.notify_one();
+    }
 }
 
-#[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { _ = tokio::signal::ctrl_c().await })
+/// Where and how to answer.
+pub struct Server {
+    /// The socket.
+    pub listener: std::net::TcpListener,
+    /// The names that it goes by on loopback, beside `localhost`.
+    pub host_names: Vec<String>,
+    /// The threads to predict on.
+    pub threads: usize,
+    /// Gets its messages.
+    pub log: fn(&str),
+    /// Ends it.
+    pub shutdown: Shutdown,
 }
 
-/// Answers on `listener` with `threads` to predict on, until a signal comes and the open requests
-/// are finished. On loopback it goes by `localhost` and the `names` given. `log` gets its messages.
-pub fn serve(
-    service: Service,
-    listener: std::net::TcpListener,
-    names: &[String],
-    threads: usize,
-    log: fn(&str),
-) -> io::Result<()> {
-    let (address, hosts) = (listener.local_addr()?, [names, &["localhost".into()]].concat());
-    let guard: &Guard = Box::leak(
-        Guard { hosts: address.ip().is_loopback().then_some(hosts), log, failures: 0.into() }.into(),
-    );
-    let app = TowerToHyperService::new(
-        router(Box::leak(service.into())).layer(from_fn(|request, next| guard.pass(request, next))),
-    );
-    let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(1 << 16);
-    listener.set_nonblocking(true)?;
+impl Server {
+    /// Answers until the shutdown has begun and the open requests are finished.
+    pub fn run(self, service: Service) -> io::Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .max_blocking_threads(self.threads)
+            .build()?;
+        runtime.block_on(self.accept(Box::leak(service.into())))
+    }
 
-    tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .max_blocking_threads(threads)
-        .build()?
-        .block_on(async {
-            let (listener, open) = (tokio::net::TcpListener::from_std(listener)?, GracefulShutdown::new());
-            let mut stop = std::pin::pin!(stop_signal()?);
-            log(&format!("Listening on http://{address}\n"));
-            loop {
-                match tokio::select! { accepted = listener.accept() => accepted, () = &mut stop => break } {
-                    Ok((stream, _)) if open.count() < CONNECTIONS => {
-                        _ = stream.set_nodelay(true);
-                        let mut stream = TimeoutStream::new(stream);
-                        stream.set_write_timeout(Some(PATIENCE));
-                        tokio::spawn(
-                            open.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), app.clone())),
-                        );
-                    }
-                    Ok(_) => {}
-                    // Files have run out, until some connection closes.
-                    Err(_) => tokio::time::sleep(Duration::from_millis(20)).await,
+    async fn accept(mut self, service: &'static Service) -> io::Result<()> {
+        let address = self.listener.local_addr()?;
+        self.host_names.push("localhost".into());
+        let hosts = address.ip().is_loopback().then_some(self.host_names);
+        let guard: &Guard = Box::leak(Guard { hosts, log: self.log, failures: 0.into() }.into());
+        let app = TowerToHyperService::new(
+            router(service).layer(from_fn(|request, next| guard.pass(request, next))),
+        );
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(HEAD);
+
+        self.listener.set_nonblocking(true)?;
+        let listener = tokio::net::TcpListener::from_std(self.listener)?;
+        let open = GracefulShutdown::new();
+        let mut shutdown = std::pin::pin!(self.shutdown.0.notified());
+        (self.log)(&format!("Listening on http://{address}\n"));
+        loop {
+            let accepted = tokio::select! {
+                accepted = listener.accept() => accepted,
+                () = &mut shutdown => break,
+            };
+            match accepted {
+                Ok((stream, _)) if open.count() < CONNECTIONS => {
+                    _ = stream.set_nodelay(true);
+                    let mut stream = TimeoutStream::new(stream);
+                    stream.set_write_timeout(Some(PATIENCE));
+                    tokio::spawn(
+                        open.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), app.clone())),
+                    );
                 }
+                Ok(_) => {}
+                Err(_) => tokio::time::sleep(OUT_OF_FILES).await,
             }
-            drop(listener);
-            open.shutdown().await;
-            Ok(())
-        })
+        }
+        drop(listener);
+        open.shutdown().await;
+        Ok(())
+    }
 }

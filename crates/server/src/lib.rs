@@ -10,5 +10,5 @@ mod problem;
 mod routes;
 mod service;
 
-pub use connections::serve;
+pub use connections::{Server, Shutdown};
 pub use service::Service;

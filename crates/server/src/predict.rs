@@ -1,19 +1,20 @@
 //! `POST /v1/predict`
 
-use crate::items::{self, Item};
+use crate::items::Item;
 use crate::problem::Problem;
 use crate::service::Service;
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
-use labelprune_core::model::{Explanation, Labeller, Selection};
+use labelprune_core::model::Explanation;
 use labelprune_core::rules::cut::Cut;
-use labelprune_io::clean_name;
+use labelprune_jobs::online::{Record, Request, ScoredLabel};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-/// The highest `top`, and the most items to explain at once.
+/// The highest `top`.
 const TOP: usize = 200;
+/// The most items to explain at once.
 const EXPLAINED: usize = 16;
 
 #[derive(Deserialize, ToSchema)]
@@ -33,16 +34,16 @@ pub struct Question {
 
 #[derive(Serialize, ToSchema)]
 pub struct Prediction {
-    pub label: String,
+    label: String,
     /// Its probability, under the rule `calibrate`.
-    pub score: f32,
+    score: f32,
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct Labelled {
-    pub id: Option<serde_json::Value>,
+    id: Option<serde_json::Value>,
     /// Best first.
-    pub labels: Vec<Prediction>,
+    labels: Vec<Prediction>,
     /// As `labelprune explain --json` gives them.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<Object>>)]
@@ -55,29 +56,23 @@ pub struct Answer {
     items: Vec<Labelled>,
 }
 
-pub fn label(
-    service: &Service,
-    predictor: &mut Labeller,
-    given: Vec<Item>,
-    selection: &Selection,
-    explain: bool,
-) -> Result<Vec<Labelled>, Problem> {
-    let items = items::load(&given, service.model.score_files())?;
-    let binding = service.model.bind(&items)?;
-    let rows: Vec<u32> = (0..items.len() as u32).collect();
-    let all = predictor.label(&binding, &rows, selection);
-    let mut answers = Vec::new();
-    for ((item, labels), row) in given.into_iter().zip(all.labels.iter()).zip(rows) {
-        answers.push(Labelled {
-            id: item.id,
-            labels: labels
-                .iter()
-                .map(|label| Prediction { label: binding.key(label.id).into(), score: label.value })
-                .collect(),
-            explanations: explain.then(|| predictor.explain(&binding, row, selection, None, 3)),
-        });
+fn answer(service: &Service, mut question: Question) -> Result<Answer, Problem> {
+    if question.top.is_some_and(|top| top > TOP) || (question.explain && question.items.len() > EXPLAINED) {
+        return Err(Problem::bad(format!("the limits are a top of {TOP}, and {EXPLAINED} items to explain")));
     }
-    Ok(answers)
+    let ids: Vec<_> = question.items.iter_mut().map(|item| item.id.take()).collect();
+    let request = Request {
+        records: question.items.into_iter().map(Record::from).collect(),
+        cut: Cut::one_of(question.gamma, question.precision, question.top)?,
+        drop: question.drop.unwrap_or_default(),
+        explain: question.explain,
+    };
+    let mut items = Vec::new();
+    for (id, item) in ids.into_iter().zip(service.label(&request)?) {
+        let labels = item.labels.into_iter().map(|ScoredLabel { label, score }| Prediction { label, score });
+        items.push(Labelled { id, labels: labels.collect(), explanations: item.explanations });
+    }
+    Ok(Answer { items })
 }
 
 /// Label a batch of items
@@ -86,18 +81,6 @@ pub fn label(
     (status = "default", body = Problem, content_type = "application/problem+json"),
 ))]
 pub async fn predict(State(service): State<&'static Service>, body: Body) -> Result<Response, Problem> {
-    let work = move |bytes: &[u8], predictor: &mut Labeller| {
-        let Question { items, gamma, precision, top, drop, explain } =
-            serde_json::from_slice(bytes).map_err(Problem::bad)?;
-        if top.is_some_and(|top| top > TOP) || (explain && items.len() > EXPLAINED) {
-            return Err(Problem::bad(format!(
-                "the limits are a top of {TOP}, and {EXPLAINED} items to explain"
-            )));
-        }
-        let drop: Result<Vec<String>, _> =
-            drop.iter().flatten().map(|label| clean_name(label).map(String::from)).collect();
-        let selection = service.select(Cut::one_of(gamma, precision, top)?, &drop.map_err(Problem::bad)?)?;
-        Ok(Answer { items: label(service, predictor, items, &selection, explain)? })
-    };
+    let work = move |bytes: &[u8]| answer(service, serde_json::from_slice(bytes).map_err(Problem::bad)?);
     service.answer(body, work).await
 }

@@ -32,13 +32,25 @@ impl Problem {
     }
 }
 
+/// An argument as a request gives it.
+fn as_field(argument: &Argument) -> String {
+    let name = match argument {
+        Argument::Input(Input::Graph) => "queries",
+        Argument::Input(Input::Texts) => "text",
+        other => other.name(),
+    };
+    format!("\"{name}\"")
+}
+
+impl From<labelprune_jobs::Error> for Problem {
+    fn from(error: labelprune_jobs::Error) -> Self {
+        Self::bad(error.worded(as_field))
+    }
+}
+
 impl From<labelprune_core::Error> for Problem {
     fn from(error: labelprune_core::Error) -> Self {
-        Self::bad(error.worded(|argument| match argument {
-            Argument::Input(Input::Graph) => "queries".into(),
-            Argument::Input(Input::Texts) => "text".into(),
-            other => other.name().into(),
-        }))
+        Self::bad(error.worded(as_field))
     }
 }
 

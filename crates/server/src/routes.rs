@@ -21,11 +21,16 @@ struct Api;
 /// Say that the server is up, and what its model takes
 #[utoipa::path(get, path = "/health", responses((status = 200, body = Object)))]
 async fn health(State(service): State<&'static Service>) -> Json<Value> {
-    let (summary, inputs) =
-        (service.model.summary(), service.model.inputs().iter().map(|input| input.name()));
+    let model = service.model.description();
     Json(json!({
-        "status": "ok", "project": service.project, "rule": summary.rule, "cut": service.cut, "gamma": summary.gamma,
-        "labels": summary.labels, "examples": summary.examples, "inputs": inputs.collect::<Vec<_>>(),
+        "status": "ok",
+        "project": service.project,
+        "rule": model.rule,
+        "cut": model.cut,
+        "gamma": model.gamma,
+        "labels": model.labels,
+        "examples": model.examples,
+        "inputs": model.inputs,
     }))
 }
 

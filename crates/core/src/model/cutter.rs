@@ -64,7 +64,7 @@ impl Cutter {
                 (Scoring::Probabilities { depth }, Bar::Probability { gamma, promise: Some(wanted) })
             }
             (Learned::Prune { counts, candidates }, Cut::Gamma(gamma)) => {
-                (Scoring::FirstSource { limit: *candidates }, Bar::Record { gamma, counts: counts.clone() })
+                (Scoring::FirstSource { limit: *candidates }, Bar::Verdict { gamma, counts: counts.clone() })
             }
             (_, Cut::Top(top)) => (
                 Scoring::FirstSource { limit: candidates_for(self.candidates, Some(cut), bans.len()) },

@@ -98,7 +98,7 @@ fn wording(decision: Decision, label: u32, selection: &Selection, binding: &Bind
         (Decision::Withheld, Bar::Top(top)) => format!("it is not among the best {top}"),
         (Decision::Emitted, Bar::Probability { .. }) => format!("its probability reaches gamma, {gamma}"),
         (Decision::Withheld, Bar::Probability { .. }) => format!("its probability is below gamma, {gamma}"),
-        (_, Bar::Record { counts, .. }) => {
+        (_, Bar::Verdict { counts, .. }) => {
             let verdict = if decision == Decision::Emitted { "kept" } else { "pruned" };
             let counts = counts.get(label as usize).copied().unwrap_or_default();
             format!(

@@ -4,7 +4,7 @@ use super::cutter::{Cutter, Learned};
 use super::judging::{Judging, Outcomes};
 use super::labeller::Run;
 use super::predictor::Predictor;
-use super::record::Record;
+use super::record::TrainingRecord;
 use super::rule_fitting::RuleFitting;
 use super::saved::Model;
 use super::selection::{Scoring, Selection};
@@ -127,7 +127,7 @@ impl Model {
             calibration: rule.as_mut().and_then(|rule| rule.calibration.take()),
         };
 
-        let mut record = Record {
+        let mut record = TrainingRecord {
             settings: settings.clone(),
             traits: Traits::of(items, 0..examples.len()),
             assessment: None,

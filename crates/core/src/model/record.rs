@@ -70,7 +70,7 @@ pub(super) struct Assessment {
 
 /// The account of a fit.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct TrainingRecord {
     pub settings: Settings,
     /// What the examples are like.
     pub traits: Traits,
@@ -78,7 +78,7 @@ pub(super) struct Record {
     pub assessment: Option<Assessment>,
 }
 
-impl Record {
+impl TrainingRecord {
     pub fn is_valid(&self, labels: usize) -> bool {
         let mut counts = self.assessment.iter().flat_map(|found| found.after.iter().chain([&found.before]));
         counts.all(|counts| counts.len() == labels)

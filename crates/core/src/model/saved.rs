@@ -3,7 +3,7 @@
 use super::cutter::Cutter;
 use super::migration;
 use super::predictor::Predictor;
-use super::record::{Curves, Record};
+use super::record::{Curves, TrainingRecord};
 use super::selection::Selection;
 use super::settings::Settings;
 use super::verdicts::Verdicts;
@@ -30,7 +30,7 @@ const EVEN_GAMMA: f64 = 0.5;
 pub struct Model {
     pub(super) predictor: Predictor,
     pub(super) cutter: Cutter,
-    pub(super) record: Record,
+    pub(super) record: TrainingRecord,
 }
 checked_on_load!(Model);
 

@@ -25,7 +25,7 @@ pub(super) enum Bar {
     /// Its probability must reach gamma. Where a promised precision was not measured, it must keep that on its own.
     Probability { gamma: f64, promise: Option<f64> },
     /// The paper's rule must keep its label, by these held-out counts.
-    Record { gamma: f64, counts: Array<Counts> },
+    Verdict { gamma: f64, counts: Array<Counts> },
 }
 
 /// Why a candidate is emitted, or is not.
@@ -97,7 +97,7 @@ impl Selection {
             Bar::Probability { gamma, promise: Some(promise) } if binding.lacks_an_input() => {
                 Some(gamma.max(promise))
             }
-            Bar::Probability { gamma, .. } | Bar::Record { gamma, .. } => Some(gamma),
+            Bar::Probability { gamma, .. } | Bar::Verdict { gamma, .. } => Some(gamma),
         }
     }
 
@@ -110,7 +110,7 @@ impl Selection {
         let passes = match &self.bar {
             Bar::Top(top) => ahead < *top,
             Bar::Probability { .. } => self.gamma(binding).is_none_or(|gamma| label.value >= gamma as f32),
-            Bar::Record { gamma, counts } => {
+            Bar::Verdict { gamma, counts } => {
                 !counts.get(label.index()).is_some_and(|&counts| prunes(counts, *gamma))
             }
         };

@@ -51,7 +51,8 @@ pub(crate) struct Columns {
 
 impl Columns {
     pub fn find(blocks: &mut Blocks, table: Table) -> Result<Self> {
-        let (place, start) = (blocks.place, blocks.peek()?);
+        let location = blocks.location;
+        let start = blocks.peek()?;
         let first = start.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
         let names = csv_records(first, b',').records().next().and_then(Result::ok).unwrap_or_default();
         let all = |wanted: &dyn Fn(&str) -> bool| {
@@ -69,7 +70,7 @@ impl Columns {
                 "expected Annif's columns {expected} but found {}",
                 shown(String::from_utf8_lossy(first).trim())
             );
-            return Err(place.fault(Fault { line: 1, problem }));
+            return Err(location.fault(Fault::new(1, problem)));
         }
         let length = first.len();
         blocks.discard(length);

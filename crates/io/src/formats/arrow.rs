@@ -1,18 +1,18 @@
 //! Arrow's record batches, in and out. Parquet files and the tables of a calling program are both read as these.
 
 use crate::batch::Batch;
+use crate::cell::{Cell, Column};
 use crate::error::{Result, shown};
 use crate::table::{Places, Wanted};
-use crate::writer::{Cell, Column};
-use crate::{Place, Table};
+use crate::{Location, Table};
 use arrow_array::builder::{Float32Builder, Int64Builder, StringBuilder};
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, Float64Array, LargeStringArray, RecordBatch};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use labelprune_core::Watch;
 use labelprune_core::parallel::pipeline;
+use labelprune_core::{Message, Watch};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub(crate) const ROWS: usize = 1 << 14;
 
 /// The places of the table's columns in `schema`.
-pub(crate) fn find(schema: &Schema, wanted: Wanted) -> Result<Places, String> {
+pub(crate) fn find(schema: &Schema, wanted: Wanted) -> Result<Places, Message> {
     let names: Vec<&str> = schema.fields().iter().map(|field| field.name().as_str()).collect();
     let lists: Vec<bool> =
         schema.fields().iter().map(|field| item_field(field.data_type()).is_some()).collect();
@@ -158,7 +158,9 @@ pub(crate) fn slices(batches: &[RecordBatch]) -> impl Iterator<Item = RecordBatc
 /// Hands the rows of `records` to `sink`.
 pub(crate) fn read(
     records: impl Iterator<Item = Result<RecordBatch>> + Send,
-    (place, places, table): (&Place, Places, Table),
+    location: &Location,
+    places: Places,
+    table: Table,
     watch: &dyn Watch,
     sink: impl FnMut(Batch) -> Result<()> + Send,
 ) -> Result<()> {
@@ -170,7 +172,7 @@ pub(crate) fn read(
     });
     let work = |(before, records): (usize, RecordBatch)| {
         watch.advance(0)?;
-        convert(&records, places, table, before).map_err(|problem| place.problem(problem))
+        convert(&records, places, table, before).map_err(|problem| location.problem(problem))
     };
     pipeline(numbered, work, sink)
 }

@@ -101,10 +101,10 @@ impl Header {
             Some((_, line)) if table.may_be_bare() && split(line, dialects[0]).len() == 1 => {
                 Ok(Some(header(dialects[0], [Some(0), None, None], Vec::new(), 1, 0)))
             }
-            Some((number, line)) if line.contains('\0') => Err(Fault {
-                line: *number,
-                problem: format!("{} is not a line of text; save the file as UTF-8", shown(line)),
-            }),
+            Some((number, line)) if line.contains('\0') => Err(Fault::new(
+                *number,
+                format!("{} is not a line of text; save the file as UTF-8", shown(line)),
+            )),
             Some((number, line)) => Err(Fault { line: *number, problem: wanted.missing(line, true) }),
         }
     }
@@ -184,10 +184,7 @@ pub(super) fn for_each_record(
     let fault = |record: &csv::StringRecord, problem| {
         let rest =
             text[record.position().map_or(0, |at| at.byte() as usize)..].trim_start_matches(['\r', '\n']);
-        Fault {
-            line: block.line + crate::blocks::count_lines(&block.bytes[..text.len() - rest.len()]),
-            problem,
-        }
+        Fault::new(block.line + crate::blocks::count_lines(&block.bytes[..text.len() - rest.len()]), problem)
     };
     while reader.read_record(&mut record).map_err(|error| fault(&record, error.to_string()))? {
         found(&record.iter().collect::<Vec<_>>()).map_err(|problem| fault(&record, problem))?;

@@ -94,10 +94,10 @@ pub(crate) fn parse(block: &Block, wanted: Wanted, batch: &mut Batch) -> Result<
             ))
         })?;
         if object.keys != known_keys {
-            places = wanted.find(&object.keys, |_| true).map_err(&fault)?;
+            places = wanted.find(&object.keys, |_| true).map_err(Fault::at(number))?;
             known_keys.clone_from(&object.keys);
         }
-        let places = places.ok_or_else(|| fault(wanted.missing(line, false)))?;
+        let places = places.ok_or_else(|| Fault::new(number, wanted.missing(line, false)))?;
         push(places.map(|place| place.map(|place| object.values[place])), wanted.table, batch)
             .map_err(fault)?;
     }

@@ -4,7 +4,7 @@ use super::npy::Npy;
 use super::xmc::push_row;
 use crate::batch::Batch;
 use crate::error::Result;
-use crate::{Place, Table};
+use crate::{Location, Table};
 use labelprune_core::parallel::in_ranges;
 use labelprune_core::sparse::{Entry, Matrix, MatrixBuilder};
 use std::io::{BufReader, Read, Seek};
@@ -95,19 +95,19 @@ pub(crate) fn matrix(input: impl Read + Seek) -> Result<Matrix, String> {
 
 /// Reads the [`records`] of a file.
 pub(crate) fn read(
-    place: &Place,
+    location: &Location,
     table: Table,
     sink: impl FnMut(Batch) -> Result<()> + Send,
 ) -> Result<usize> {
-    let file = std::fs::File::open(&place.path).map_err(|cause| place.unreadable(cause))?;
-    let matrix = matrix(BufReader::new(file)).map_err(|problem| place.problem(problem))?;
-    records(&matrix, place, table, sink)
+    let file = std::fs::File::open(&location.path).map_err(|cause| location.unreadable(cause))?;
+    let matrix = matrix(BufReader::new(file)).map_err(|problem| location.problem(problem))?;
+    records(&matrix, location, table, sink)
 }
 
-/// Hands the rows of `matrix`, which is at `place`, to `sink` as records, and returns their number.
+/// Hands the rows of `matrix`, which is at `location`, to `sink` as records, and returns their number.
 pub(crate) fn records(
     matrix: &Matrix,
-    place: &Place,
+    location: &Location,
     table: Table,
     sink: impl FnMut(Batch) -> Result<()> + Send,
 ) -> Result<usize> {
@@ -116,7 +116,7 @@ pub(crate) fn records(
         batch.plain = true;
         for index in rows {
             matrix.row(index).clone_into(&mut row);
-            push_row(table, &mut row, &mut batch).map_err(|problem| place.problem(problem))?;
+            push_row(table, &mut row, &mut batch).map_err(|problem| location.problem(problem))?;
         }
         Ok(batch)
     };

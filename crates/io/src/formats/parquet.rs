@@ -3,7 +3,7 @@
 use super::arrow;
 use crate::error::Result;
 use crate::table::Wanted;
-use crate::{Batch, Format, Place};
+use crate::{Batch, Format, Location};
 use labelprune_core::Watch;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
@@ -12,31 +12,35 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 /// The file itself, or a folder's parts in the order of their names.
-fn parts(place: &Place) -> Result<Vec<PathBuf>> {
-    if place.path.join("_temporary").exists() {
-        return Err(place.problem("it holds _temporary, so the job that writes it has not finished"));
+fn parts(location: &Location) -> Result<Vec<PathBuf>> {
+    if location.path.join("_temporary").exists() {
+        return Err(location.problem("it holds _temporary, so the job that writes it has not finished"));
     }
     // As in Spark, names that start so are marks and checksums.
     let is_data =
         |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with(['_', '.']);
     let entries =
-        WalkDir::new(&place.path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_data);
+        WalkDir::new(&location.path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_data);
     let entries = entries.collect::<Result<Vec<_>, _>>().map_err(|error| {
-        place.unreadable(error.into_io_error().unwrap_or(std::io::ErrorKind::Other.into()))
+        location.unreadable(error.into_io_error().unwrap_or(std::io::ErrorKind::Other.into()))
     })?;
     let parts: Vec<_> =
         entries.into_iter().filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path).collect();
-    if parts.is_empty() { Err(place.problem("it is a folder with no Parquet file in it")) } else { Ok(parts) }
+    if parts.is_empty() {
+        Err(location.problem("it is a folder with no Parquet file in it"))
+    } else {
+        Ok(parts)
+    }
 }
 
 pub(crate) fn read(
-    place: &Place,
+    location: &Location,
     wanted: Wanted,
     watch: &dyn Watch,
     mut sink: impl FnMut(Batch) -> Result<()> + Send,
 ) -> Result<()> {
-    for path in parts(place)? {
-        let part = &Place::new(path, Format::Parquet);
+    for path in parts(location)? {
+        let part = &Location::new(path, Format::Parquet);
         let damaged = |error: &dyn std::fmt::Display| {
             part.problem(format!("it is cut off, damaged or not Parquet ({error}); write it again"))
         };
@@ -45,12 +49,12 @@ pub(crate) fn read(
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let builder = ParquetRecordBatchReaderBuilder::try_new_with_options(file, options)
             .map_err(|error| damaged(&error))?;
-        let in_folders = part.path.strip_prefix(&place.path).into_iter().flat_map(Path::parent).flatten();
+        let in_folders = part.path.strip_prefix(&location.path).into_iter().flat_map(Path::parent).flatten();
         if let Some(key) = in_folders
             .filter_map(|folder| Some(folder.to_str()?.split_once('=')?.0))
             .find(|key| wanted.uses(key))
         {
-            return Err(place.problem(format!("its column {key:?} is only in the names of its folders; write it without partitioning by that")));
+            return Err(location.problem(format!("its column {key:?} is only in the names of its folders; write it without partitioning by that")));
         }
         let places = arrow::find(builder.schema(), wanted).map_err(|problem| part.problem(problem))?;
         let used = ProjectionMask::roots(builder.parquet_schema(), places.into_iter().flatten());
@@ -64,7 +68,9 @@ pub(crate) fn read(
             builder.with_projection(used).with_batch_size(rows).build().map_err(|error| damaged(&error))?;
         arrow::read(
             records.map(|records| records.map_err(|error| damaged(&error))),
-            (part, among_used, wanted.table),
+            part,
+            among_used,
+            wanted.table,
             watch,
             &mut sink,
         )?;

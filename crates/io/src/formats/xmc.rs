@@ -33,23 +33,30 @@ pub(crate) fn starts_with_numbers(start: &[u8]) -> bool {
     })
 }
 
+/// Checks that a matrix can be wide enough for this column.
+#[inline]
+pub(crate) fn check_index(index: u64) -> Result<u32, String> {
+    if index >= u64::from(u32::MAX) {
+        return Err(format!("the index {index} is past the limit of {}; renumber the columns", u32::MAX - 1));
+    }
+    Ok(index as u32)
+}
+
 #[inline]
 fn pair(token: &str) -> Result<Entry, String> {
     let wrong = || format!("expected index:value, such as 7:0.5, but found {}", shown(token));
     let colon = token.bytes().position(|byte| byte == b':').ok_or_else(wrong)?;
     let index: u64 = token[..colon].parse().map_err(|_| wrong())?;
     let value: f32 = fast_float2::parse(&token[colon + 1..]).map_err(|_| wrong())?;
-    if index >= u64::from(u32::MAX) {
-        return Err(format!("the index {index} is past the limit of {}; renumber the columns", u32::MAX - 1));
-    }
+    let index = check_index(index)?;
     if !value.is_finite() {
         return Err(format!("the value in {} is not a finite number", shown(token)));
     }
-    Ok(Entry::new(index as u32, value))
+    Ok(Entry::new(index, value))
 }
 
 /// Adds a row of a matrix to the table that the matrix stands for.
-pub(super) fn push_row(table: Table, row: &mut Vec<Entry>, batch: &mut Batch) -> Result<(), String> {
+pub(crate) fn push_row(table: Table, row: &mut Vec<Entry>, batch: &mut Batch) -> Result<(), String> {
     if table == Table::Features {
         push_features(row, batch);
         return batch.push_record::<&str>(None, None, []);

@@ -1,9 +1,10 @@
 //! The clickstream: the referring article, the article reached, the kind of click, and their number.
 
+use super::dump::Dump;
 use super::pages::{Pages, Space};
+use super::skip::Skip;
 use super::tables::{Part, Tables};
 use super::titles::normalise;
-use super::{Dump, Skip};
 use crate::blocks::Block;
 use crate::error::{Fault, Result, shown};
 
@@ -23,12 +24,12 @@ pub fn read(dump: Dump, pages: &Pages, tables: &mut Tables) -> Result<()> {
     let parse = |block: &Block| {
         let mut part = Part::new(url_prefix);
         for (line, text) in block.lines()?.filter(|(_, text)| !text.is_empty()) {
-            let wrong = || Fault {
-                line,
-                problem: format!(
-                    "expected prev, curr, type and n but found {}; is the file cut off?",
-                    shown(text)
-                ),
+            let wrong = || {
+                let found = shown(text);
+                Fault::new(
+                    line,
+                    format!("expected prev, curr, type and n but found {found}; is the file cut off?"),
+                )
             };
             let (titles, kind, clicks) = split(text).ok_or_else(wrong)?;
             match titles.map(normalise).each_ref().map(|title| pages.resolve(Space::Article, title)) {

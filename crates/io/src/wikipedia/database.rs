@@ -1,10 +1,11 @@
 //! What MediaWiki's tables say about pages and categories.
 
+use super::dump::Dump;
 use super::pages::{Pages, Space, State};
+use super::skip::Skip;
 use super::sql::Value;
 use super::tables::{Part, Tables};
 use super::titles::normalise;
-use super::{Dump, Skip};
 use crate::error::Result;
 
 /// Folds the named columns of each block's rows into a `T`, and hands those to `sink`.
@@ -15,11 +16,14 @@ fn read<T: Send, const N: usize>(
     add: impl Fn(&mut T, [Value; N]) -> Result<(), String> + Sync,
     mut sink: impl FnMut(T) -> Result<()> + Send,
 ) -> Result<()> {
-    let (schema, place, mut places, mut is_open) = (dump.schema.clone(), dump.blocks.place, [0; N], false);
+    let schema = dump.schema.clone();
+    let location = dump.blocks.location;
+    let mut places = [0; N];
+    let mut is_open = false;
     for (column, found) in columns.iter().zip(&mut places) {
-        *found = schema
-            .place(column)
-            .ok_or_else(|| place.problem(format!("the table `{}` has no column `{column}`", schema.table)))?;
+        *found = schema.place(column).ok_or_else(|| {
+            location.problem(format!("the table `{}` has no column `{column}`", schema.table))
+        })?;
     }
     let parse = |block: &_| {
         let mut result = start();
@@ -31,7 +35,7 @@ fn read<T: Send, const N: usize>(
         is_open = open.unwrap_or(is_open);
         sink(result)
     })?;
-    if is_open { Err(place.problem("it is cut off within an INSERT; fetch it again")) } else { Ok(()) }
+    if is_open { Err(location.problem("it is cut off within an INSERT; fetch it again")) } else { Ok(()) }
 }
 
 /// Hands to `sink` what `pick` makes of each row, where it makes anything.

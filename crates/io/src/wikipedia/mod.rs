@@ -5,7 +5,9 @@
 
 mod clickstream;
 mod database;
+mod dump;
 mod pages;
+mod skip;
 pub(crate) mod sql;
 mod tables;
 mod titles;
@@ -13,28 +15,17 @@ mod waiting;
 pub(crate) mod wikitext;
 pub(crate) mod xml;
 
-pub use tables::{Imported, Skip};
+pub use skip::Skip;
+pub use tables::Imported;
 
-use crate::blocks::{Block, Blocks};
-use crate::error::{Error, Fault, Result};
-use crate::{Format, Place};
+use crate::blocks::Blocks;
+use crate::error::{Error, Result};
+use crate::{Format, Location};
+use dump::{Dump, Kind};
 use labelprune_core::Watch;
-use labelprune_core::parallel::pipeline;
 use pages::Pages;
 use std::path::{Path, PathBuf};
 use tables::Tables;
-
-/// What a file holds. Files are read in this order, since each needs those before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
-    Page,
-    Xml,
-    Redirect,
-    PageProps,
-    LinkTarget,
-    CategoryLinks,
-    Clickstream,
-}
 
 const TABLES: [(&str, Kind); 5] = [
     ("page", Kind::Page),
@@ -44,52 +35,29 @@ const TABLES: [(&str, Kind); 5] = [
     ("categorylinks", Kind::CategoryLinks),
 ];
 
-/// An open file.
-struct Dump<'a> {
-    kind: Kind,
-    /// Its table's definition, if it is SQL.
-    schema: sql::Schema,
-    blocks: Blocks<'a>,
-    watch: &'a dyn Watch,
-}
-
-impl<'a> Dump<'a> {
-    fn open(place: &'a Place, watch: &'a dyn Watch) -> Result<Self> {
-        let mut blocks = Blocks::open(place)?;
-        let start = blocks.peek()?;
-        let (kind, schema) = if start.trim_ascii_start().starts_with(b"<") {
-            (Kind::Xml, sql::Schema::default())
-        } else if let Some(schema) = sql::Schema::find(start) {
-            let unused = || {
-                place.problem(format!(
-                    "the table `{}` is of no use here; give only {}",
-                    schema.table,
-                    TABLES.map(|(name, _)| name).join(", ")
-                ))
-            };
-            (TABLES.iter().find(|(name, _)| *name == schema.table).ok_or_else(unused)?.1, schema)
-        } else if clickstream::starts(start) {
-            (Kind::Clickstream, sql::Schema::default())
-        } else {
-            return Err(place.problem("it is no SQL dump with a CREATE TABLE, pages XML or clickstream; a compressed file's name must end in .gz, .bz2 or .zst"));
-        };
-        Ok(Self { kind, schema, blocks, watch })
+/// Opens a file, and tells from its start what it holds.
+fn open<'a>(location: &'a Location, watch: &'a dyn Watch) -> Result<Dump<'a>> {
+    let mut blocks = Blocks::open(location)?;
+    let start = blocks.peek()?;
+    if start.trim_ascii_start().starts_with(b"<") {
+        return Ok(Dump { kind: Kind::Xml, schema: sql::Schema::default(), blocks, watch });
     }
-
-    /// Parses the blocks in parallel, and hands the results to `sink` in order.
-    fn parse<T: Send>(
-        self,
-        parse: impl Fn(&Block) -> Result<T, Fault> + Sync,
-        sink: impl FnMut(T) -> Result<()> + Send,
-    ) -> Result<()> {
-        let place = self.blocks.place;
-        self.watch.begin(&format!("reading {place}"), 0);
-        let work = |block: Block| {
-            self.watch.advance(1)?;
-            parse(&block).map_err(|fault| place.fault(fault))
+    if let Some(schema) = sql::Schema::find(start) {
+        let Some(&(_, kind)) = TABLES.iter().find(|(name, _)| *name == schema.table) else {
+            let used = TABLES.map(|(name, _)| name).join(", ");
+            return Err(
+                location.problem(format!("the table `{}` is of no use here; give only {used}", schema.table))
+            );
         };
-        pipeline(self.blocks, work, sink)
+        return Ok(Dump { kind, schema, blocks, watch });
     }
+    if clickstream::starts(start) {
+        return Ok(Dump { kind: Kind::Clickstream, schema: sql::Schema::default(), blocks, watch });
+    }
+    Err(location.problem(
+        "it is no SQL dump with a CREATE TABLE, pages XML or clickstream; \
+         a compressed file's name must end in .gz, .bz2 or .zst",
+    ))
 }
 
 /// Checks that no file lacks a table that it refers to.
@@ -105,7 +73,7 @@ fn check(dumps: &[Dump]) -> Result<()> {
         let missing: Vec<_> =
             needs.into_iter().filter_map(|(table, missing)| missing.then_some(table)).collect();
         if !missing.is_empty() {
-            return Err(dump.blocks.place.problem(format!(
+            return Err(dump.blocks.location.problem(format!(
                 "its rows refer to {}; give that dump too, of the same wiki and date",
                 missing.join(" and ")
             )));
@@ -127,8 +95,9 @@ pub fn import(
     url_prefix: Option<&str>,
     watch: &dyn Watch,
 ) -> Result<Imported> {
-    let places: Vec<Place> = files.iter().map(|path| Place::new(path, Format::Txt)).collect();
-    let mut dumps: Vec<Dump> = places.iter().map(|place| Dump::open(place, watch)).collect::<Result<_>>()?;
+    let locations: Vec<Location> = files.iter().map(|path| Location::new(path, Format::Txt)).collect();
+    let mut dumps: Vec<Dump> =
+        locations.iter().map(|location| open(location, watch)).collect::<Result<_>>()?;
     dumps.sort_by_key(|dump| dump.kind);
     check(&dumps)?;
     let kinds = [Kind::Xml, Kind::CategoryLinks, Kind::PageProps, Kind::Clickstream];

@@ -1,6 +1,6 @@
 //! What is known of a wiki's articles and categories, by title and by id.
 
-use super::Skip;
+use super::skip::Skip;
 use labelprune_core::store::NameTable;
 use std::collections::HashMap;
 

@@ -1,10 +1,11 @@
 //! The four tables that an import writes, and its count of what it left out.
 
 use super::pages::{Page, Pages, Space, State};
+use super::skip::Skip;
 use super::titles;
 use crate::Column::{Count, Text};
 use crate::error::Result;
-use crate::{Cell, Column, Encoded, Format, Layout, Output, Place, TableWriter, make_folder};
+use crate::{Cell, Column, Encoded, Format, Layout, Location, Output, TableWriter, make_folder};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,39 +16,6 @@ const FILES: [(&str, &[Column]); 4] = [
     ("texts.tsv", &[Text("item"), Text("text")]),
     ("edges.tsv", &[Text("query"), Text("item"), Count("weight")]),
 ];
-
-/// Why something was left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[allow(missing_docs, reason = "`text` says what each is")]
-pub enum Skip {
-    OtherNamespace,
-    Redirect,
-    OtherMember,
-    HiddenCategory,
-    UnknownTarget,
-    BrokenRedirect,
-    MissingArticle,
-    ExternalClick,
-}
-
-impl Skip {
-    /// What is counted.
-    pub fn text(self) -> &'static str {
-        match self {
-            Self::OtherNamespace => "pages that are neither articles nor categories",
-            Self::Redirect => "redirect pages",
-            Self::OtherMember => "memberships of redirects, hidden categories, and other or unknown pages",
-            Self::HiddenCategory => "memberships in hidden categories",
-            Self::UnknownTarget => "memberships whose category is not in linktarget",
-            Self::BrokenRedirect => {
-                "links to redirects that loop, leave the namespace or have no known target"
-            }
-            Self::MissingArticle => "links to articles that the dumps lack",
-            Self::ExternalClick => "clickstream rows that come from outside the wiki",
-        }
-    }
-}
 
 /// The account of an import.
 #[derive(Default, Serialize)]
@@ -127,7 +95,9 @@ impl<'a> Tables<'a> {
         let inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
         let create = |((name, columns), wanted): ((&str, _), bool)| {
             wanted
-                .then(|| TableWriter::create(&Place::new(folder.join(name), Format::Tsv), columns, &inputs))
+                .then(|| {
+                    TableWriter::create(&Location::new(folder.join(name), Format::Tsv), columns, &inputs)
+                })
                 .transpose()
         };
         let mut tables = Self {

@@ -1,7 +1,7 @@
 //! Links and categories that wait on the disk until all pages and redirects are known.
 
-use super::Skip;
 use super::pages::{Pages, Space, State};
+use super::skip::Skip;
 use super::tables::{Part, Tables};
 use crate::error::{Error, Result};
 use labelprune_core::Watch;

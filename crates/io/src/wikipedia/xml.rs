@@ -1,11 +1,12 @@
 //! The pages XML: texts go straight out, and links and categories wait until all pages are known.
 
+use super::dump::Dump;
 use super::pages::{Pages, Space, State};
+use super::skip::Skip;
 use super::tables::{Part, Tables};
 use super::titles::normalise;
 use super::waiting::Waiting;
 use super::wikitext::{Parsed, Site};
-use super::{Dump, Skip};
 use crate::blocks::{Block, Ending, count_lines};
 use crate::error::{Fault, Result};
 use quick_xml::Reader;
@@ -96,10 +97,12 @@ pub fn for_each_page(
             }
         }
     };
-    run().map_err(|error| Fault {
-        line: block.line
-            + count_lines(block.bytes.get(..reader.buffer_position() as usize).unwrap_or(&block.bytes)),
-        problem: format!("the XML is cut off or damaged ({error}); fetch it again"),
+    run().map_err(|error| {
+        Fault::new(
+            block.line
+                + count_lines(block.bytes.get(..reader.buffer_position() as usize).unwrap_or(&block.bytes)),
+            format!("the XML is cut off or damaged ({error}); fetch it again"),
+        )
     })?;
     Ok(ends)
 }
@@ -119,9 +122,9 @@ pub(super) fn read(
     waiting: &mut Waiting,
     tables: &mut Tables,
 ) -> Result<()> {
-    let (place, url_prefix, mut ended) = (dump.blocks.place, tables.url_prefix, false);
+    let (location, url_prefix, mut ended) = (dump.blocks.location, tables.url_prefix, false);
     let site = site(&String::from_utf8_lossy(dump.blocks.peek()?))
-        .map_err(|error| place.problem(format!("it is no MediaWiki dump: {error}")))?;
+        .map_err(|error| location.problem(format!("it is no MediaWiki dump: {error}")))?;
     dump.blocks.ending = Ending::After(b"</page>");
     let parse = |block: &Block| {
         let (mut part, mut seen, mut lines, mut parsed) =
@@ -171,5 +174,5 @@ pub(super) fn read(
         waiting.add(&lines)?;
         tables.write(part)
     })?;
-    if ended { Ok(()) } else { Err(place.problem("it is cut off before </mediawiki>; fetch it again")) }
+    if ended { Ok(()) } else { Err(location.problem("it is cut off before </mediawiki>; fetch it again")) }
 }

@@ -15,13 +15,13 @@ pub(super) struct Name {
     /// Where its letter runs end.
     pub runs_end: u32,
     pub words: f32,
-    pub record: Record,
+    pub record: WordRecord,
 }
 
 /// How a name's rarest word fared on the examples.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Record {
+pub(super) struct WordRecord {
     /// Its inverse document frequency.
     pub rarity: f32,
     /// Of the examples with that word, the share that have the label.

@@ -1,7 +1,7 @@
 //! Builds the index of names, and judges each on the examples.
 
 use super::grams;
-use super::index::{Name, NameIndex, Record};
+use super::index::{Name, NameIndex, WordRecord};
 use crate::features::{Vectoriser, idf};
 use crate::sources::Training;
 use crate::sparse::{Entry, Matrix, Rows, to_set};
@@ -55,12 +55,12 @@ impl Corpus<'_> {
     }
 
     /// Judges a name by its rarest word. `examples` are those of its label.
-    fn judge(&self, name: &Text, examples: &[Entry]) -> Record {
+    fn judge(&self, name: &Text, examples: &[Entry]) -> WordRecord {
         let rarest = name.terms.iter().max_by(|a, b| self.rarity(a).total_cmp(&self.rarity(b)));
-        let Some(word) = rarest else { return Record::default() };
+        let Some(word) = rarest else { return WordRecord::default() };
         let with_word = self.count_among(examples, word.whole);
         let with_stem = word.stem.map_or(with_word, |stem| self.count_among(examples, stem));
-        Record {
+        WordRecord {
             rarity: self.rarity(word),
             precision: PRECISION.rate(with_word, self.count(word.whole) as f32).min(1.0),
             recall: RECALL.rate(with_stem, examples.len() as f32),
@@ -79,7 +79,7 @@ struct Builder {
 }
 
 impl Builder {
-    fn add(&mut self, label: u32, name: &Text, record: Record, corpus: &Corpus) -> Result<()> {
+    fn add(&mut self, label: u32, name: &Text, record: WordRecord, corpus: &Corpus) -> Result<()> {
         self.row.clear();
         for word in &name.terms {
             // A word and its stem share the word's weight.
@@ -150,7 +150,7 @@ pub(super) fn build(training: &Training) -> Result<NameIndex> {
         vectoriser.tokenisation.read(spelling.text, name);
         corpus.judge(name, by_label.row(spelling.label as usize))
     };
-    let records: Vec<Record> = spellings.par_iter().map_init(Text::default, judge).collect();
+    let records: Vec<WordRecord> = spellings.par_iter().map_init(Text::default, judge).collect();
 
     let mut builder = Builder::default();
     let mut name = Text::default();

@@ -1,0 +1,254 @@
+//! Gives items, labels and queries their ids, and gathers what is known about each item.
+
+use super::dataset::Dataset;
+use super::features::FeatureRows;
+use super::pairs::{Pairs, Scale};
+use super::sorted_labels::SortedLabels;
+use super::texts::TextRows;
+use crate::batch::Batch;
+use crate::table::Table;
+use labelprune_core::items::{Examples, Graph, Items, Scores, with_parents};
+use labelprune_core::sparse::{Entry, Matrix, sum_repeats};
+use labelprune_core::store::{NameTable, StringList};
+use std::collections::BTreeMap;
+
+/// What a table is to a [`Dataset`]. Where there may be several, each has its number.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Labels,
+    Validation,
+    TrainLabels,
+    Parents,
+    Scores(usize),
+    Judged(usize),
+    Unjudged,
+    List,
+    Features,
+    Texts,
+    Graph,
+}
+
+impl Role {
+    pub fn table(self) -> Table {
+        match self {
+            Self::Labels | Self::Validation | Self::TrainLabels => Table::Labels,
+            Self::Scores(_) | Self::Judged(_) | Self::Unjudged => Table::Scores,
+            Self::Parents => Table::Parents,
+            Self::List => Table::Items,
+            Self::Features => Table::Features,
+            Self::Texts => Table::Texts,
+            Self::Graph => Table::Graph,
+        }
+    }
+}
+
+/// Takes batches of any tables in any order. An item's row is that of its first appearance.
+pub(super) struct ItemsBuilder {
+    scale: Scale,
+    items: NameTable,
+    /// The items of [`Role::TrainLabels`], which are no part of the others.
+    train_items: NameTable,
+    labels: NameTable,
+    queries: NameTable,
+    /// Each table that has labels in it. Their ids wait for the label set to be complete.
+    labelled: BTreeMap<Role, Pairs>,
+    edges: Option<Pairs>,
+    texts: Option<TextRows>,
+    features: Option<FeatureRows>,
+    /// The features that came in one file with labels.
+    carried_features: FeatureRows,
+    listed: Option<Vec<u32>>,
+}
+
+/// The ids of the names in one column.
+fn intern(names: &mut NameTable, batch: &Batch, column: usize) -> Result<Vec<u32>, String> {
+    if names.list().len() + batch.len() > NameTable::LIMIT {
+        return Err(format!("it has more than the limit of {} different names", NameTable::LIMIT));
+    }
+    let mut ids = Vec::with_capacity(batch.len());
+    names.intern_all(&batch.hashes[column], |row| batch.columns[column].get(row), &mut ids);
+    Ok(ids)
+}
+
+/// The ids of the names in the first column and in the second.
+fn intern_both(
+    scale: Scale,
+    first: &mut NameTable,
+    second: &mut NameTable,
+    batch: &Batch,
+) -> Result<(Vec<u32>, Vec<u32>), String> {
+    let (first, second) = match scale {
+        Scale::Tables => rayon::join(|| intern(first, batch, 0), || intern(second, batch, 1)),
+        Scale::Request => (intern(first, batch, 0), intern(second, batch, 1)),
+    };
+    Ok((first?, second?))
+}
+
+impl ItemsBuilder {
+    pub fn new(scale: Scale) -> Self {
+        Self {
+            scale,
+            items: NameTable::default(),
+            train_items: NameTable::default(),
+            labels: NameTable::default(),
+            queries: NameTable::default(),
+            labelled: BTreeMap::new(),
+            edges: None,
+            texts: None,
+            features: None,
+            carried_features: FeatureRows::default(),
+            listed: None,
+        }
+    }
+
+    /// The names of the items so far, by row.
+    pub fn names(&self) -> &StringList {
+        self.items.list()
+    }
+
+    pub fn has_texts(&self) -> bool {
+        self.texts.as_ref().is_some_and(|texts| !texts.is_empty())
+    }
+
+    pub fn has_carried_features(&self) -> bool {
+        !self.carried_features.is_empty()
+    }
+
+    /// Makes room for this many more bytes of text.
+    pub fn reserve_texts(&mut self, bytes: usize) {
+        self.texts.get_or_insert_default().reserve(bytes);
+    }
+
+    /// Adds some rows of a table, and returns the item of each. An empty batch says that the table is given.
+    pub fn add(&mut self, role: Role, batch: &Batch) -> Result<Vec<u32>, String> {
+        match role {
+            Role::Graph => self.add_edges(batch),
+            Role::Parents => {
+                self.add_parents(batch);
+                Ok(Vec::new())
+            }
+            Role::List => {
+                let items = intern(&mut self.items, batch, 0)?;
+                self.listed.get_or_insert_default().extend_from_slice(&items);
+                Ok(items)
+            }
+            Role::Features => {
+                let items = intern(&mut self.items, batch, 0)?;
+                self.features.get_or_insert_default().add(batch, &items);
+                Ok(items)
+            }
+            Role::Texts => {
+                let items = intern(&mut self.items, batch, 0)?;
+                self.texts.get_or_insert_default().add(batch, &items);
+                Ok(items)
+            }
+            Role::Labels
+            | Role::Validation
+            | Role::TrainLabels
+            | Role::Scores(_)
+            | Role::Judged(_)
+            | Role::Unjudged => self.add_labels(role, batch),
+        }
+    }
+
+    /// Adds the texts that a batch of labels holds for these `items`.
+    pub fn add_carried_texts(&mut self, batch: &Batch, items: &[u32]) {
+        if (0..batch.texts.len()).any(|record| !batch.texts.get(record).is_empty()) {
+            self.texts.get_or_insert_default().add_carried(batch, items);
+        }
+    }
+
+    /// Adds the features that a batch of labels holds for these `items`.
+    pub fn add_carried_features(&mut self, batch: &Batch, items: &[u32]) {
+        self.carried_features.add(batch, items);
+    }
+
+    fn add_edges(&mut self, batch: &Batch) -> Result<Vec<u32>, String> {
+        let (queries, items) = intern_both(self.scale, &mut self.queries, &mut self.items, batch)?;
+        let edges = self.edges.get_or_insert_with(|| Pairs::new(self.scale));
+        for ((&item, &query), &weight) in items.iter().zip(&queries).zip(&batch.numbers) {
+            edges.push(item, Entry::new(query, weight));
+        }
+        Ok(items)
+    }
+
+    fn add_labels(&mut self, role: Role, batch: &Batch) -> Result<Vec<u32>, String> {
+        let names = if role == Role::TrainLabels { &mut self.train_items } else { &mut self.items };
+        let (items, labels) = intern_both(self.scale, names, &mut self.labels, batch)?;
+        let pairs = self.labelled.entry(role).or_insert_with(|| Pairs::new(self.scale));
+        pairs.mention(&items);
+        for (row, &item) in items.iter().enumerate() {
+            // An empty label says that the item has none.
+            if !batch.columns[1].get(row).is_empty() {
+                pairs.push(item, Entry::new(labels[row], batch.numbers[row]));
+            }
+        }
+        Ok(items)
+    }
+
+    fn add_parents(&mut self, batch: &Batch) {
+        let pairs = self.labelled.entry(Role::Parents).or_insert_with(|| Pairs::new(self.scale));
+        for (label, parent, _) in batch.rows().filter(|(_, parent, _)| !parent.is_empty()) {
+            let label = self.labels.intern(label);
+            let parent = self.labels.intern(parent);
+            pairs.push(label, Entry::new(parent, 1.0));
+        }
+    }
+
+    pub fn finish(mut self) -> Dataset {
+        let names = self.items.into_strings();
+        let height = names.len();
+        let sorted = SortedLabels::sort(self.labels);
+        let parents = self.labelled.remove(&Role::Parents).map(|pairs| sorted.parents(pairs));
+        let extended = |truth: Matrix| match &parents {
+            Some(parents) => with_parents(&truth, parents),
+            None => truth,
+        };
+
+        let mut dataset = Dataset {
+            items: Items { names, ..Items::default() },
+            examples: Examples {
+                labels: sorted.labels.clone(),
+                broader: parents.clone().unwrap_or_default(),
+                ..Examples::default()
+            },
+            truth_without_parents: None,
+            train_labels: None,
+            judged: Vec::new(),
+            unjudged: None,
+            listed: self.listed.map(|rows| each_once(rows, height)),
+        };
+        for (role, pairs) in self.labelled {
+            match role {
+                Role::Labels => {
+                    let truth = sorted.sets(pairs);
+                    dataset.truth_without_parents = parents.is_some().then(|| truth.clone());
+                    dataset.examples.truth = extended(truth);
+                }
+                Role::Validation => dataset.examples.validation = Some(extended(sorted.sets(pairs))),
+                Role::TrainLabels => dataset.train_labels = Some(extended(sorted.sets(pairs))),
+                Role::Judged(_) => dataset.judged.push(sorted.rankings(pairs, height)),
+                Role::Unjudged => dataset.unjudged = Some(sorted.rankings(pairs, height)),
+                _ => {
+                    let ranked = sorted.rankings(pairs, height);
+                    dataset.items.scores.push(Scores { labels: sorted.labels.clone(), ranked });
+                }
+            }
+        }
+
+        let carried = Some(self.carried_features).filter(|features| !features.is_empty());
+        dataset.items.features = self.features.or(carried).map(FeatureRows::finish);
+        dataset.items.texts = self.texts.map(TextRows::finish);
+        if let Some(edges) = self.edges {
+            let edges = edges.finish(height, self.queries.list().len(), sum_repeats);
+            dataset.items.graph = Some(Graph { queries: self.queries.into(), edges });
+        }
+        dataset
+    }
+}
+
+fn each_once(mut rows: Vec<u32>, height: usize) -> Vec<u32> {
+    let mut seen = vec![false; height];
+    rows.retain(|&row| !std::mem::replace(&mut seen[row as usize], true));
+    rows
+}

@@ -1,0 +1,29 @@
+//! Everything that a job reads about its items.
+
+use labelprune_core::items::{Examples, Items};
+use labelprune_core::sparse::Matrix;
+
+/// Items and labels. All its matrices number the items and the labels alike.
+pub struct Dataset {
+    /// The items with their inputs. The examples come first.
+    pub items: Items,
+    /// The label set and the known labels, parents included.
+    pub examples: Examples,
+    /// If parents were added, the examples' labels without them.
+    pub truth_without_parents: Option<Matrix>,
+    /// The labels of another set of items, which has rows of its own.
+    pub train_labels: Option<Matrix>,
+    /// Each table of predictions to judge by the known labels, best first.
+    pub judged: Vec<Matrix>,
+    /// Predictions for any items, best first.
+    pub unjudged: Option<Matrix>,
+    /// The rows of the listed items, in the list's order and each once.
+    pub listed: Option<Vec<u32>>,
+}
+
+impl Dataset {
+    /// The rows of the items that are not examples.
+    pub fn others(&self) -> Vec<u32> {
+        (self.examples.len() as u32..self.items.len() as u32).collect()
+    }
+}

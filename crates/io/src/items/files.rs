@@ -1,0 +1,276 @@
+//! Reads a job's tables, from files or from memory, in the one order that gives items their rows.
+
+use super::builder::{ItemsBuilder, Role};
+use super::dataset::Dataset;
+use super::joining::{Numbered, Overlap, check_validation, collision, require_shared_label};
+use super::pairs::Scale;
+use crate::batch::Batch;
+use crate::error::{Result, shown};
+use crate::location::Location;
+use crate::reader::Reader;
+use crate::table::Table;
+use labelprune_core::labels::{LabelName, LabelNames};
+use labelprune_core::store::Labels;
+
+/// The most bytes of text to make room for on the word of a file's size.
+const RESERVED_TEXT: u64 = 1 << 32;
+
+/// The tables that describe some items. Any may be left out.
+///
+/// Items take their rows in the order of these fields, so the examples are the first.
+#[derive(Default)]
+pub struct ItemFiles<'a> {
+    /// The known labels. In some formats the file holds texts or features too.
+    pub labels: Option<&'a Location>,
+    /// The labels of further items, to choose the cut on.
+    pub validation: Option<&'a Location>,
+    /// A list of items.
+    pub list: Option<&'a Location>,
+    /// The predictions of each outside classifier, as an input.
+    pub scores: &'a [Location],
+    /// Predictions to judge by the known labels.
+    pub judged: Vec<&'a Location>,
+    /// Predictions for any items.
+    pub unjudged: Option<&'a Location>,
+    /// The labels of another set of items, such as a training set.
+    pub train_labels: Option<&'a Location>,
+    /// Each label's parents, which are added to all known labels.
+    pub parents: Option<&'a Location>,
+    /// The items' features.
+    pub features: Option<&'a Location>,
+    /// The items' texts.
+    pub texts: Option<&'a Location>,
+    /// The click graph.
+    pub graph: Option<&'a Location>,
+    /// What labels are called in texts.
+    pub names: Option<&'a Location>,
+}
+
+impl ItemFiles<'_> {
+    /// Reads all the tables, and checks that they join.
+    pub fn read(&self, reader: Reader) -> Result<Dataset> {
+        let mut reading =
+            Reading { reader, builder: ItemsBuilder::new(Scale::Tables), examples: None, numbered: None };
+        if let Some(location) = self.labels {
+            reading.labels(location)?;
+        }
+        if let Some(location) = self.validation {
+            reading.validation(location)?;
+        }
+        if let Some(location) = self.list {
+            reading.unjoined(location, Role::List)?;
+        }
+        for (number, location) in self.scores.iter().enumerate() {
+            reading.joined(location, Role::Scores(number))?;
+        }
+        for (number, location) in self.judged.iter().enumerate() {
+            reading.judged(location, number)?;
+        }
+        if let Some(location) = self.unjudged {
+            reading.unjoined(location, Role::Unjudged)?;
+        }
+        if let Some(location) = self.train_labels {
+            reading.table(location, Role::TrainLabels, 0)?;
+        }
+        if let Some(location) = self.parents {
+            reading.table(location, Role::Parents, 0)?;
+        }
+        if let Some(location) = self.features {
+            reading.features(location)?;
+        }
+        if let Some(location) = self.texts {
+            reading.texts(location)?;
+        }
+        if let Some(location) = self.graph {
+            reading.joined(location, Role::Graph)?;
+        }
+
+        let mut dataset = reading.builder.finish();
+        self.check(&dataset)?;
+        if let Some(location) = self.names {
+            dataset.examples.names = label_names(reader, location, &dataset.examples.labels)?;
+        }
+        Ok(dataset)
+    }
+
+    fn check(&self, dataset: &Dataset) -> Result<()> {
+        if let Some(location) = self.labels {
+            let scores = dataset.items.scores.iter().map(|scores| &scores.ranked);
+            for predictions in scores.chain(&dataset.judged).chain(&dataset.unjudged) {
+                require_shared_label(location, &dataset.examples, predictions)?;
+            }
+        }
+        if let Some(location) = self.validation {
+            check_validation(location, &dataset.examples, &dataset.items)?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads the names that some of `labels` go by.
+fn label_names(reader: Reader, location: &Location, labels: &Labels) -> Result<LabelNames> {
+    let mut names = Vec::new();
+    let mut first = None;
+    reader.read(location, Table::Names, |batch| {
+        for (label, name, _) in batch.rows().filter(|(_, name, _)| !name.is_empty()) {
+            first.get_or_insert_with(|| shown(label));
+            if let Some(label) = labels.find(label) {
+                names.push(LabelName { label, text: name.into() });
+            }
+        }
+        Ok(())
+    })?;
+    if names.is_empty()
+        && let Some(first) = first
+        && let Some(known) = labels.iter().next()
+    {
+        let known = shown(known);
+        return Err(location.problem(format!(
+            "it names none of the labels: it has labels like {first}, and they are like {known}"
+        )));
+    }
+    Ok(LabelNames::new(names))
+}
+
+/// The file of known labels.
+#[derive(Clone, Copy)]
+struct ExampleFile<'a> {
+    location: &'a Location,
+    count: usize,
+    is_numbered: bool,
+}
+
+/// What a table turned out to hold.
+struct Contents<'a> {
+    overlap: Overlap,
+    numbered: Option<Numbered<'a>>,
+}
+
+/// One run of [`ItemFiles::read`].
+struct Reading<'a> {
+    reader: Reader<'a>,
+    builder: ItemsBuilder,
+    examples: Option<ExampleFile<'a>>,
+    /// The first file that named its items by row number.
+    numbered: Option<Numbered<'a>>,
+}
+
+impl<'a> Reading<'a> {
+    fn example_count(&self) -> usize {
+        self.examples.map_or(0, |examples| examples.count)
+    }
+
+    /// Adds a table. If it names no items, they are numbered from `first_number`.
+    fn table(&mut self, location: &'a Location, role: Role, first_number: usize) -> Result<Contents<'a>> {
+        let mut overlap = Overlap::new(self.example_count());
+        let carries_texts = matches!(role, Role::Labels | Role::Validation);
+        let carries_features = role == Role::Labels || first_number > 0;
+        let builder = &mut self.builder;
+        let mut add = |batch: Batch| {
+            let items = builder.add(role, &batch).map_err(|problem| location.problem(problem))?;
+            overlap.see(&items);
+            if carries_texts {
+                builder.add_carried_texts(&batch, &items);
+            }
+            if carries_features {
+                builder.add_carried_features(&batch, &items);
+            }
+            Ok(())
+        };
+        // A table with no rows is given all the same.
+        add(Batch::new(role.table()))?;
+        let rows = self.reader.read_from(first_number, location, role.table(), add)?;
+        Ok(Contents { overlap, numbered: rows.map(|rows| Numbered { location, rows }) })
+    }
+
+    /// Adds a table of items that need not be examples.
+    fn unjoined(&mut self, location: &'a Location, role: Role) -> Result<Contents<'a>> {
+        let contents = self.table(location, role, 0)?;
+        if let Some(numbered) = contents.numbered {
+            numbered.require_rows_of(*self.numbered.get_or_insert(numbered))?;
+        }
+        Ok(contents)
+    }
+
+    /// Adds a table that must have an example, if there are any.
+    fn joined(&mut self, location: &'a Location, role: Role) -> Result<()> {
+        let contents = self.unjoined(location, role)?;
+        if let Some(numbered) = contents.numbered {
+            numbered.require_examples(self.builder.names(), self.example_count())?;
+        }
+        // A classifier may well have predicted nothing.
+        if role.table() != Table::Scores {
+            contents.overlap.require_rows(location)?;
+        }
+        contents.overlap.require_example(location, self.builder.names())
+    }
+
+    fn labels(&mut self, location: &'a Location) -> Result<()> {
+        let is_numbered = self.unjoined(location, Role::Labels)?.numbered.is_some();
+        let count = self.builder.names().len();
+        if count == 0 {
+            return Err(location.problem("it has no rows; give each example a row with its item and label"));
+        }
+        self.examples = Some(ExampleFile { location, count, is_numbered });
+        Ok(())
+    }
+
+    /// If the examples' file held their inputs and no names, so may this one, and its rows are numbered on.
+    fn validation(&mut self, location: &'a Location) -> Result<()> {
+        let labels_held_inputs = self.builder.has_carried_features() || self.builder.has_texts();
+        match self.numbered {
+            Some(labels) if labels_held_inputs => self.table(location, Role::Validation, labels.rows)?,
+            _ => self.unjoined(location, Role::Validation)?,
+        };
+        Ok(())
+    }
+
+    /// Were the examples row numbers and these items names, they would join by accident.
+    fn judged(&mut self, location: &'a Location, number: usize) -> Result<()> {
+        self.joined(location, Role::Judged(number))?;
+        let names = self.builder.names();
+        match self.examples {
+            Some(examples) if examples.is_numbered && names.len() > examples.count => {
+                Err(location.problem(format!(
+                    "it has the item {}, but the {} items of {} are named by row number from 0; name the items alike in both",
+                    shown(names.get(examples.count)),
+                    examples.count,
+                    examples.location
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn features(&mut self, location: &'a Location) -> Result<()> {
+        match self.examples.filter(|_| self.builder.has_carried_features()) {
+            None => self.joined(location, Role::Features),
+            Some(examples) if examples.is_all_of(location) => Ok(()),
+            Some(examples) => Err(collision(examples.location, location)),
+        }
+    }
+
+    fn texts(&mut self, location: &'a Location) -> Result<()> {
+        let carrier = self.examples.filter(|_| self.builder.has_texts());
+        if carrier.is_some_and(|examples| examples.is_all_of(location)) {
+            return Ok(());
+        }
+        self.builder.reserve_texts(location.size().min(RESERVED_TEXT) as usize);
+        let Some(examples) = carrier else { return self.joined(location, Role::Texts) };
+        let contents = self.table(location, Role::Texts, 0)?;
+        if examples.is_numbered && contents.overlap.has_example {
+            return Err(collision(examples.location, location));
+        }
+        match contents.numbered {
+            Some(numbered) => numbered.require_rows_of(*self.numbered.get_or_insert(numbered)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl ExampleFile<'_> {
+    /// Whether `input` is this very file and every row of it is an example, so that it is read already.
+    fn is_all_of(self, input: &Location) -> bool {
+        self.is_numbered && self.location.path == input.path
+    }
+}

@@ -1,0 +1,17 @@
+//! Makes the core's items, and their known labels, from tables or from the records of a request.
+//!
+//! Both ways end in one builder, so an item is the same whichever way it came.
+
+mod builder;
+mod dataset;
+mod features;
+mod files;
+mod joining;
+mod pairs;
+mod records;
+mod sorted_labels;
+mod texts;
+
+pub use dataset::Dataset;
+pub use files::ItemFiles;
+pub use records::{Edge, OutsideScore, Record, from_records};

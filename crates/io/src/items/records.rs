@@ -1,0 +1,115 @@
+//! Items that come one by one, as in a request, under the same rules as the rows of a file.
+
+use super::builder::{ItemsBuilder, Role};
+use super::pairs::Scale;
+use crate::batch::Batch;
+use crate::error::{Error, Result};
+use crate::formats::xmc;
+use crate::table::Table;
+use labelprune_core::items::Items;
+use labelprune_core::sparse::Entry;
+
+/// What is known about one item. An input is given if any record has it, even empty.
+#[derive(Default)]
+pub struct Record {
+    /// Its text.
+    pub text: Option<String>,
+    /// The queries that lead to it.
+    pub queries: Option<Vec<Edge>>,
+    /// Its features, by index.
+    pub features: Option<Vec<Entry>>,
+    /// What outside classifiers say of it.
+    pub scores: Option<Vec<OutsideScore>>,
+}
+
+/// A query that leads to an item.
+pub struct Edge {
+    /// The query.
+    pub query: String,
+    /// Its weight, which is 1 unless given.
+    pub weight: Option<f64>,
+}
+
+/// A label that an outside classifier gives an item.
+pub struct OutsideScore {
+    /// The classifier's number, from 0.
+    pub classifier: usize,
+    /// The label.
+    pub label: String,
+    /// Its score, which is 1 unless given.
+    pub score: Option<f64>,
+}
+
+impl Record {
+    /// Adds its rows of one table, as the item `name`.
+    fn push(&self, role: Role, name: &str, batch: &mut Batch) -> Result<(), String> {
+        match role {
+            Role::Texts => batch.push(name, self.text.as_deref().unwrap_or(""), None)?,
+            Role::Graph => {
+                for edge in self.queries.iter().flatten() {
+                    batch.push(&edge.query, name, edge.weight)?;
+                }
+            }
+            Role::Scores(classifier) => {
+                for score in self.scores.iter().flatten().filter(|score| score.classifier == classifier) {
+                    batch.push(name, &score.label, score.score)?;
+                }
+            }
+            Role::Features => {
+                let mut row = self.features.clone().unwrap_or_default();
+                for feature in &row {
+                    xmc::check_index(feature.id.into())?;
+                    if !feature.value.is_finite() {
+                        return Err(format!(
+                            "the value of the feature {} is not a finite number",
+                            feature.id
+                        ));
+                    }
+                }
+                xmc::push_row(Table::Features, &mut row, batch)?;
+            }
+            _ => batch.push(name, "", None)?,
+        }
+        Ok(())
+    }
+}
+
+/// The items of these records, in their order, for a model that knows this many outside classifiers.
+///
+/// It works on the calling thread, in memory proportional to the records.
+pub fn from_records(records: &[Record], classifiers: usize) -> Result<Items> {
+    let mut scores = records.iter().flat_map(|record| record.scores.iter().flatten());
+    if let Some(unknown) = scores.find(|score| score.classifier >= classifiers) {
+        return Err(Error::call(format!(
+            "the model was trained on {classifiers} outside classifiers, so it has none numbered {}",
+            unknown.classifier
+        )));
+    }
+    // The list gives every record its row, whichever inputs it has.
+    let mut roles = vec![Role::List];
+    if records.iter().any(|record| record.queries.is_some()) {
+        roles.push(Role::Graph);
+    }
+    if records.iter().any(|record| record.text.is_some()) {
+        roles.push(Role::Texts);
+    }
+    if records.iter().any(|record| record.features.is_some()) {
+        roles.push(Role::Features);
+    }
+    if records.iter().any(|record| record.scores.is_some()) {
+        roles.extend((0..classifiers).map(Role::Scores));
+    }
+
+    let mut builder = ItemsBuilder::new(Scale::Request);
+    let mut digits = itoa::Buffer::new();
+    for role in roles {
+        let mut batch = Batch::new(role.table());
+        for (index, record) in records.iter().enumerate() {
+            let pushed = record.push(role, digits.format(index), &mut batch);
+            pushed.map_err(|problem| Error::call(format!("item {index}: {problem}")))?;
+        }
+        batch.number_records(0);
+        builder.add(role, &batch).map_err(Error::call)?;
+    }
+    Ok(builder.finish().items)
+}

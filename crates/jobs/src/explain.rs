@@ -1,0 +1,115 @@
+//! Shows why an item gets a label, or does not.
+
+use crate::error::{Error, Result};
+use crate::files::{InputFiles, input_paths};
+use crate::model_file;
+use crate::options::CutOptions;
+use crate::text::printable;
+use labelprune_core::model::Explanation;
+use labelprune_core::rules::RuleKind;
+use labelprune_io::{Reader, clean_name};
+use serde::Serialize;
+use std::fmt;
+use std::path::PathBuf;
+
+/// The labels to explain beyond those that are emitted.
+pub(crate) const RUNNERS_UP: usize = 3;
+/// An offset below this moves a label's odds by about a fifth or less, which is not worth a line.
+const NOTABLE_OFFSET: f32 = 0.2;
+
+/// The settings of the job.
+pub struct Explain {
+    /// The model's file.
+    pub model: PathBuf,
+    /// The item.
+    pub item: String,
+    /// The label, if not those emitted and the best few that are not.
+    pub label: Option<String>,
+    /// The inputs.
+    pub inputs: InputFiles,
+    /// Which labels to emit.
+    pub cut: CutOptions,
+}
+
+/// The summary of [`Explain`].
+#[derive(Serialize)]
+pub struct Explained {
+    /// The item.
+    pub item: String,
+    /// The model's rule.
+    pub rule: RuleKind,
+    /// The labels, best first.
+    pub labels: Vec<Explanation>,
+}
+
+fn absent(problem: String) -> Error {
+    labelprune_core::Error::Data(problem.into()).into()
+}
+
+impl Explain {
+    /// Runs the job.
+    pub fn run(&self, reader: Reader) -> Result<Explained> {
+        let cut = self.cut.check()?;
+        let item = clean_name(&self.item).map_err(Error::call)?;
+        let label = self.label.as_deref().map(clean_name).transpose().map_err(Error::call)?;
+        input_paths(self.inputs.locations().chain(&self.cut.drop))?;
+        let model = model_file::open(&self.model)?;
+        self.inputs.require(&model)?;
+        let selection = model.select(cut, &self.cut.read_dropped(reader)?)?;
+
+        let items = self.inputs.item_files().read(reader)?.items;
+        let binding = model.bind(&items)?;
+        let Some(row) = items.names.iter().position(|name| name == item) else {
+            return Err(absent(format!("the inputs have no item {item:?}")));
+        };
+        let find = |name: &str| {
+            let unknown = || absent(format!("the label {name:?} is never emitted: no example had it"));
+            binding.find_label(name).ok_or_else(unknown)
+        };
+        let label = label.as_deref().map(find).transpose()?;
+        let labels = model.labeller().explain(&binding, row as u32, &selection, label, RUNNERS_UP);
+        Ok(Explained { item: item.into(), rule: model.rule(), labels })
+    }
+}
+
+impl fmt::Display for Explained {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{}", printable(&self.item))?;
+        if self.labels.is_empty() {
+            writeln!(out, "\nIt gets no label: nothing in its inputs is known to the model.")?;
+        }
+        for label in &self.labels {
+            let unit = if self.rule == RuleKind::Calibrate { "probability" } else { "score" };
+            let score = label.score.map_or(String::new(), |score| format!(", {unit} {score:.3}"));
+            let verdict = if label.emitted { "Emitted" } else { "Not emitted" };
+            writeln!(
+                out,
+                "\n{} ({} examples){score}\n  {verdict}: {}.",
+                printable(&label.label),
+                label.examples,
+                label.decision
+            )?;
+            if let Some(offset) = label.offset.filter(|offset| offset.abs() > NOTABLE_OFFSET) {
+                writeln!(out, "  Its own held-out record multiplies its odds by {:.2}.", offset.exp())?;
+            }
+            for opinion in &label.sources {
+                let said =
+                    opinion.place.zip(opinion.score).map_or("not proposed".into(), |(place, score)| {
+                        format!("place {place}, score {score:.3}")
+                    });
+                writeln!(out, "  {:<13} {said}", opinion.source.name())?;
+                for cause in &opinion.because {
+                    writeln!(
+                        out,
+                        "  {:<13}   {:.3}  {} {}",
+                        "",
+                        cause.weight,
+                        cause.kind,
+                        printable(&cause.name)
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! The tables that jobs write.
+
+use crate::error::Result;
+use labelprune_core::Watch;
+use labelprune_core::items::Items;
+use labelprune_core::model::{Emitted, Model, Run, Selection, Verdicts};
+use labelprune_core::parallel::in_ranges;
+use labelprune_core::rules::RuleKind;
+use labelprune_core::sparse::{Entry, Rows};
+use labelprune_io::Column::{Count, Number, Text};
+use labelprune_io::{Cell, Column, Encoded, Location, TableWriter};
+use std::ops::Range;
+use std::path::Path;
+
+pub(crate) const PREDICTIONS: &[Column] = &[Text("item"), Text("label"), Number("score")];
+const VERDICTS: &[Column] = &[
+    Text("label"),
+    Count("examples"),
+    Count("tp"),
+    Count("fp"),
+    Number("precision"),
+    Number("harm"),
+    Text("verdict"),
+    Count("tp_after"),
+    Count("fp_after"),
+    Number("harm_after"),
+];
+/// The columns of the verdicts that every rule fills. Only calibration has an "after".
+const COMMON_VERDICT_COLUMNS: usize = 7;
+
+/// The columns of the verdicts under a rule.
+pub(crate) fn verdict_columns(rule: RuleKind) -> &'static [Column] {
+    if rule == RuleKind::Calibrate { VERDICTS } else { &VERDICTS[..COMMON_VERDICT_COLUMNS] }
+}
+
+/// Begins a table, if one is wanted.
+pub(crate) fn begin(
+    location: Option<&Location>,
+    columns: &'static [Column],
+    inputs: &[&Path],
+) -> Result<Option<TableWriter>> {
+    Ok(location.map(|location| TableWriter::create(location, columns, inputs)).transpose()?)
+}
+
+/// Ends a table, if one was begun, and puts it at its path.
+pub(crate) fn commit(table: Option<TableWriter>) -> Result<()> {
+    if let Some(table) = table {
+        table.finish()?.commit()?;
+    }
+    Ok(())
+}
+
+/// Encodes one item's predictions.
+#[inline]
+pub(crate) fn push_predictions<'a>(
+    rows: &mut Encoded,
+    item: &str,
+    name: impl Fn(u32) -> &'a str,
+    ranking: impl IntoIterator<Item = &'a Entry>,
+) {
+    for label in ranking {
+        rows.push(&[Cell::Text(item), Cell::Text(name(label.id)), Cell::Number(label.value)]);
+    }
+}
+
+/// Labels the items in `rows` and writes the predictions as they come.
+pub(crate) fn write_predictions(
+    mut table: Option<&mut TableWriter>,
+    model: &Model,
+    selection: &Selection,
+    items: &Items,
+    rows: &[u32],
+    watch: &dyn Watch,
+) -> Result<Emitted> {
+    let layout = table.as_ref().map(|table| table.layout());
+    let binding = model.bind(items)?;
+    let encode = |rows: &[u32], rankings: Rows| {
+        let mut encoded = layout?.rows();
+        encoded.reserve(rankings.entries().len());
+        let mut ahead = rankings.iter().skip(1);
+        for (&row, ranking) in rows.iter().zip(rankings.iter()) {
+            model.labels().keys.prefetch(ahead.next().unwrap_or(&[]).iter().map(|label| label.id));
+            push_predictions(
+                &mut encoded,
+                items.names.get(row as usize),
+                |label| binding.key(label),
+                ranking,
+            );
+        }
+        Some(encoded)
+    };
+    let write = |encoded: Option<Encoded>| {
+        if let (Some(table), Some(encoded)) = (&mut table, encoded) {
+            table.write(encoded)?;
+        }
+        Ok(())
+    };
+    model.predict(Run { binding: &binding, rows, selection, watch }, encode, write)
+}
+
+/// Writes rows `0..len`, which `push` encodes in parallel.
+pub(crate) fn write_rows(
+    table: &mut TableWriter,
+    len: usize,
+    push: impl Fn(usize, &mut Encoded) + Sync,
+) -> Result<()> {
+    let layout = table.layout();
+    let encode = |range: Range<usize>| {
+        let mut rows = layout.rows();
+        for index in range {
+            push(index, &mut rows);
+        }
+        Ok(rows)
+    };
+    Ok(in_ranges(len, encode, |rows| table.write(rows))?)
+}
+
+/// Writes verdicts, most harmful first.
+pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Result<()> {
+    let order = verdicts.by_harm();
+    let columns = if verdicts.after.is_some() { VERDICTS.len() } else { COMMON_VERDICT_COLUMNS };
+    write_rows(table, order.len(), |rank, rows| {
+        let label = order[rank];
+        let index = label as usize;
+        let counts = verdicts.counts[index];
+        let after = verdicts.after.as_ref().map(|after| after[index]).unwrap_or_default();
+        let cells = [
+            Cell::Text(verdicts.labels.get(index)),
+            Cell::Count(verdicts.examples[index].into()),
+            Cell::Count(counts.tp.into()),
+            Cell::Count(counts.fp.into()),
+            counts.precision().map_or(Cell::Missing, |precision| Cell::Number(precision as f32)),
+            Cell::Number(verdicts.harm(label) as f32),
+            Cell::Text(if verdicts.is_pruned(label) { "prune" } else { "keep" }),
+            Cell::Count(after.tp.into()),
+            Cell::Count(after.fp.into()),
+            Cell::Number(after.harm(verdicts.gamma) as f32),
+        ];
+        rows.push(&cells[..columns]);
+    })
+}

@@ -1,0 +1,139 @@
+//! Learns from the labelled items, then labels all the others.
+
+use crate::error::Result;
+use crate::tables::{self, PREDICTIONS, verdict_columns};
+use crate::train::Training;
+use crate::{model_file, text};
+use labelprune_core::model::{Emitted, Model, Summary, Traits};
+use labelprune_io::{Format, Location, Output, Reader, TableWriter, make_folder};
+use labelprune_report::Report;
+use serde::Serialize;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub(crate) const PREDICTIONS_FILE: &str = "predictions.tsv";
+pub(crate) const VERDICTS_FILE: &str = "verdicts.tsv";
+pub(crate) const MODEL_FILE: &str = "model.lp";
+pub(crate) const REPORT_FILE: &str = "report.html";
+
+/// The settings of the job.
+pub struct Tag {
+    /// What to learn from, and how.
+    pub training: Training,
+    /// Where the predictions go.
+    pub predictions: Location,
+    /// Where the verdicts go.
+    pub verdicts: Location,
+    /// The folder for the model and the report, if they are to be saved.
+    pub folder: Option<PathBuf>,
+}
+
+/// All that [`Tag`] gives beside its tables.
+pub struct TagResults {
+    /// The summary.
+    pub summary: Tagged,
+    /// The model.
+    pub model: Model,
+    /// The report, as HTML.
+    pub report: String,
+}
+
+/// The summary of [`Tag`].
+#[derive(Serialize)]
+pub struct Tagged {
+    /// What fitting found.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// What the other items got.
+    pub emitted: Emitted,
+    /// What the other items are like.
+    pub others: Traits,
+    /// The folder written, if any.
+    pub output: Option<String>,
+}
+
+impl Tag {
+    /// The job that writes all its results to `folder`.
+    pub fn into_folder(training: Training, folder: PathBuf) -> Self {
+        Self {
+            training,
+            predictions: Location::new(folder.join(PREDICTIONS_FILE), Format::Tsv),
+            verdicts: Location::new(folder.join(VERDICTS_FILE), Format::Tsv),
+            folder: Some(folder),
+        }
+    }
+
+    fn begin_file(&self, name: &str, inputs: &[&Path]) -> Result<Option<Output>> {
+        Ok(self.folder.as_ref().map(|folder| Output::create(&folder.join(name), inputs)).transpose()?)
+    }
+
+    /// Runs the job.
+    pub fn run(&self, reader: Reader) -> Result<TagResults> {
+        let training = self.training.check()?;
+        let inputs = &training.input_paths;
+        if let Some(folder) = &self.folder {
+            make_folder(folder)?;
+        }
+        let mut predictions = TableWriter::create(&self.predictions, PREDICTIONS, inputs)?;
+        let mut verdicts =
+            TableWriter::create(&self.verdicts, verdict_columns(training.settings.rule), inputs)?;
+        let mut model_output = self.begin_file(MODEL_FILE, inputs)?;
+        let mut report_output = self.begin_file(REPORT_FILE, inputs)?;
+
+        let (model, dataset) = training.fit(reader)?;
+        let items = &dataset.items;
+        let others = dataset.others();
+        let selection = model.select(None, &[])?;
+        // Saving a large model mostly waits for the disk, so it runs beside the labelling.
+        let emitted = std::thread::scope(|scope| {
+            let saving = scope.spawn(|| match &mut model_output {
+                Some(output) => model_file::write(output, &model),
+                None => Ok(()),
+            });
+            let emitted = tables::write_predictions(
+                Some(&mut predictions),
+                &model,
+                &selection,
+                items,
+                &others,
+                reader.watch,
+            );
+            saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            emitted
+        })?;
+        tables::write_verdicts(&mut verdicts, &model.verdicts())?;
+        let report = Report::new(&model, items, &dataset.examples, Some(emitted))?.to_string();
+        if let Some(output) = &mut report_output {
+            output.write_text(&report)?;
+        }
+
+        // All are complete before any replaces an earlier run's, so a failure leaves a matching set.
+        let tables = [predictions.finish()?, verdicts.finish()?];
+        for output in tables.into_iter().chain(model_output).chain(report_output) {
+            output.commit()?;
+        }
+        let summary = Tagged {
+            summary: model.summary(),
+            emitted,
+            others: Traits::of(items, dataset.examples.len()..items.len()),
+            output: self.folder.as_ref().map(|folder| folder.display().to_string()),
+        };
+        Ok(TagResults { summary, model, report })
+    }
+}
+
+impl fmt::Display for Tagged {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        text::write_summary(out, &self.summary)?;
+        writeln!(out)?;
+        text::write_emitted(out, &self.emitted)?;
+        text::write_comparison(out, &self.summary, self.others, &self.emitted)?;
+        if let Some(folder) = &self.output {
+            writeln!(
+                out,
+                "Wrote {PREDICTIONS_FILE}, {VERDICTS_FILE}, {MODEL_FILE} and {REPORT_FILE} to {folder}."
+            )?;
+        }
+        Ok(())
+    }
+}

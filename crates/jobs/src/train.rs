@@ -1,0 +1,143 @@
+//! Learns a model from labelled items.
+
+use crate::error::{Error, Result};
+use crate::files::{InputFiles, LabelFiles, input_paths};
+use crate::options::{CutOptions, FitOptions};
+use crate::{model_file, text};
+use labelprune_core::Argument::Setting;
+use labelprune_core::model::{Model, Settings, Summary};
+use labelprune_core::rules::RuleKind;
+use labelprune_core::{Input, Message, message};
+use labelprune_io::items::{Dataset, ItemFiles};
+use labelprune_io::{Location, Output, Reader};
+use labelprune_report::Report;
+use serde::Serialize;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// What to learn from, and how.
+#[derive(Clone)]
+pub struct Training {
+    /// The known labels.
+    pub labels: LabelFiles,
+    /// The inputs.
+    pub inputs: InputFiles,
+    /// What labels are called in texts.
+    pub names: Option<Location>,
+    /// The labels of other items, to choose the cut and report on.
+    pub validation: Option<Location>,
+    /// How to fit.
+    pub fit: FitOptions,
+    /// Which labels to emit.
+    pub cut: CutOptions,
+}
+
+/// A [`Training`] that passed all checks that need no data.
+pub(crate) struct CheckedTraining<'a> {
+    training: &'a Training,
+    pub settings: Settings,
+    pub input_paths: Vec<&'a Path>,
+}
+
+impl Training {
+    /// Learning from these, with every option at its default.
+    pub fn new(labels: LabelFiles, inputs: InputFiles) -> Self {
+        Self {
+            labels,
+            inputs,
+            names: None,
+            validation: None,
+            fit: FitOptions::default(),
+            cut: CutOptions::default(),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<CheckedTraining<'_>> {
+        let settings = self.fit.check(self.cut.check()?)?;
+        if self.validation.is_some() && settings.rule == RuleKind::None {
+            return Err(Error::call(message![
+                "the rule `none` chooses nothing, so it takes no ",
+                Setting("validation"),
+                "; measure it with `evaluate`"
+            ]));
+        }
+        if self.inputs.is_empty() && !self.labels.labels.may_hold_inputs() {
+            let inputs = Message::inputs(&Input::ALL, "or");
+            return Err(Error::call(message!["there is nothing to learn from: give ", inputs]));
+        }
+        let tables = self.labels.locations().chain(self.inputs.locations());
+        let input_paths =
+            input_paths(tables.chain(&self.cut.drop).chain(&self.names).chain(&self.validation))?;
+        Ok(CheckedTraining { training: self, settings, input_paths })
+    }
+
+    /// Fits a model, and writes nothing.
+    pub fn run(&self, reader: Reader) -> Result<Model> {
+        let (model, _) = self.check()?.fit(reader)?;
+        Ok(model)
+    }
+}
+
+impl CheckedTraining<'_> {
+    /// Reads the tables and fits a model to them.
+    pub fn fit(&self, reader: Reader) -> Result<(Model, Dataset)> {
+        let training = self.training;
+        let dropped = training.cut.read_dropped(reader)?;
+        let files = ItemFiles {
+            labels: Some(&training.labels.labels),
+            parents: training.labels.parents.as_ref(),
+            names: training.names.as_ref(),
+            validation: training.validation.as_ref(),
+            ..training.inputs.item_files()
+        };
+        let dataset = Dataset { truth_without_parents: None, ..files.read(reader)? };
+        let model = Model::fit(&dataset.items, &dataset.examples, &dropped, &self.settings, reader.watch)?;
+        Ok((model, dataset))
+    }
+}
+
+/// Learns a model and saves it.
+pub struct Train {
+    /// What to learn from, and how.
+    pub training: Training,
+    /// Where to save the model.
+    pub model: PathBuf,
+    /// Where to write the report, if anywhere.
+    pub report: Option<PathBuf>,
+}
+
+/// The summary of [`Train`].
+#[derive(Serialize)]
+pub struct Trained(pub Summary);
+
+impl Train {
+    /// Runs the job.
+    pub fn run(&self, reader: Reader) -> Result<Trained> {
+        if self.model == Path::new("-") || self.report.as_deref() == Some(Path::new("-")) {
+            return Err(Error::call("a model or a report cannot go to standard output; name a file"));
+        }
+        let training = self.training.check()?;
+        let mut output = Output::create(&self.model, &training.input_paths)?;
+        let report =
+            self.report.as_ref().map(|path| Output::create(path, &training.input_paths)).transpose()?;
+        if report.as_ref().is_some_and(|report| report.replaces_same_file(&output)) {
+            return Err(Error::call("the model and the report need a file each"));
+        }
+
+        let (model, dataset) = training.fit(reader)?;
+        reader.watch.begin("saving the model", 0);
+        model_file::write(&mut output, &model)?;
+        if let Some(mut report) = report {
+            report.write_text(&Report::new(&model, &dataset.items, &dataset.examples, None)?.to_string())?;
+            report.commit()?;
+        }
+        output.commit()?;
+        Ok(Trained(model.summary()))
+    }
+}
+
+impl fmt::Display for Trained {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        text::write_summary(out, &self.0)
+    }
+}

@@ -1,0 +1,31 @@
+//! Starts the server, and stops it at a signal.
+
+use super::console::tell;
+use super::flags;
+use super::signals::{self, Signal};
+use labelprune_io::{Error, Reader};
+use labelprune_jobs::Result;
+use labelprune_jobs::online::OnlineModel;
+use labelprune_server::{Server, Service, Shutdown};
+use std::net::TcpListener;
+
+/// Serves until SIGTERM or Ctrl-C.
+pub(super) fn serve(flags: flags::Serve, reader: Reader, quiet: bool) -> Result<()> {
+    let project = flags.model.file_stem().unwrap_or_default().to_string_lossy().into();
+    let model = OnlineModel::open(&flags.model, &flags.cut.into(), reader)?;
+    let failed = |cause| Error::System {
+        action: "listen on",
+        file: format!("{} port {}", flags.host, flags.port),
+        cause,
+    };
+    let shutdown = Shutdown::default();
+    let server = Server {
+        listener: TcpListener::bind((flags.host.as_str(), flags.port)).map_err(failed)?,
+        host_names: flags.allow_host,
+        threads: rayon::current_num_threads(),
+        log: if quiet { |_| () } else { |text| tell(text) },
+        shutdown: shutdown.clone(),
+    };
+    signals::handle(&[Signal::Interrupt, Signal::Terminate], move || shutdown.begin()).map_err(failed)?;
+    Ok(server.run(Service::new(model, project)).map_err(failed)?)
+}
