@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+import copy
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -127,11 +128,16 @@ class Tagger(BaseEstimator):
 
     def fit(self, X: Any, Y: Any) -> "Tagger":
         """Fits the model. Raises `ValueError` if the data or the parameters cannot be used."""
-        labels, given = _truth(X, Y), self.get_params()
+        labels = _truth(X, Y)
+        if _is_matrix(X):
+            # On a copy, so that a fit that fails leaves the earlier model with its own columns.
+            validate_data(copy.copy(self), X, skip_check_array=True)
+        given = self.get_params()
         if self.names is not None:
             given["names"] = {"label": list(map(str, dict(self.names))), "name": list(dict(self.names).values())}
         model = Model(_native.train(arguments(labels=labels, **_input(X), **given)))
         if _is_matrix(X):
+            # This time it only records the columns.
             validate_data(self, X, skip_check_array=True)
         if _is_matrix(Y):
             return self._adopt(model, columns=Y.shape[1], label_type=pa.int64())

@@ -1,9 +1,11 @@
 import _thread
 import multiprocessing
 import pickle
+import signal
 import threading
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from scipy import sparse
@@ -102,7 +104,17 @@ def test_mistakes_name_their_cause(matrices, tmp_path):
             call()
 
 
-def test_ctrl_c_stops_a_fit_that_would_not_end(matrices):
+def test_wrong_columns_are_refused_before_any_training():
+    frame = pd.DataFrame({"a": [1, 0], 2: [0, 1]})
+    # Training would refuse this rule with a ValueError.
+    with pytest.raises(TypeError, match="string names"):
+        Tagger(rule="unknown").fit(frame, [1, 2])
+
+
+def test_ctrl_c_stops_a_fit_that_would_not_end(matrices, request):
+    # A background job of a script starts with Ctrl-C ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     # The timer's thread can run only because the fit lets go of the interpreter.
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
