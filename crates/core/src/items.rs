@@ -2,7 +2,7 @@
 
 use crate::labels::LabelNames;
 use crate::sparse::{Entry, Matrix, to_set};
-use crate::store::{Labels, Names, Strings};
+use crate::store::{LabelKeys, Names, Strings};
 use crate::{Input, InputSet};
 
 /// A bipartite graph of queries and items.
@@ -34,7 +34,7 @@ impl Texts {
 #[derive(Clone)]
 pub struct Scores {
     /// Its labels.
-    pub labels: Labels,
+    pub labels: LabelKeys,
     /// For each item, its labels with their scores, best first.
     pub ranked: Matrix,
 }
@@ -123,7 +123,7 @@ impl Items {
 #[derive(Clone, Default)]
 pub struct Examples {
     /// The label set.
-    pub labels: Labels,
+    pub labels: LabelKeys,
     /// For each example, its labels by id, each with the value 1.
     pub truth: Matrix,
     /// The labels of the items that follow the examples, in their rows, to choose the cut on.

@@ -52,17 +52,17 @@ pub fn in_ranges<T: Send, E: Send>(
 }
 
 /// Scratch values that are costly to make, so that each thread makes about one.
-pub struct Pool<T> {
+pub struct Spares<T> {
     free: Mutex<Vec<T>>,
 }
 
-impl<T> Default for Pool<T> {
+impl<T> Default for Spares<T> {
     fn default() -> Self {
         Self { free: Mutex::default() }
     }
 }
 
-impl<T> Pool<T> {
+impl<T> Spares<T> {
     /// Lends `work` a free value, or a new one from `make`.
     pub fn with<R>(&self, make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
         let free = self.free.lock().ok().and_then(|mut free| free.pop());

@@ -12,7 +12,7 @@ use labelprune_core::items::{Examples, Graph, Items, Scores, Texts};
 use labelprune_core::model::{Model, Settings};
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sparse::{Entry, Matrix};
-use labelprune_core::store::{Labels, NameTable, file};
+use labelprune_core::store::{LabelKeys, NameTable, file};
 use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
@@ -108,7 +108,7 @@ pub fn repository(edits: &[u8]) -> bool {
 static TRAINED: LazyLock<(Items, Vec<u8>)> = LazyLock::new(|| {
     let names = ["red", "green", "blue", "red apple", "green apple", "blue sky", "sky", "apples"];
     let (labels, mut queries) =
-        (Labels::sorted(&names[..3].iter().copied().collect()).0, NameTable::default());
+        (LabelKeys::sorted(&names[..3].iter().copied().collect()).0, NameTable::default());
     names[..3].iter().for_each(|name| _ = queries.intern(name));
     let matrix = Matrix::from_fn((8, 3), |item, row| {
         row.extend((0..3).filter(|id| id % 3 != item as u32 % 4).map(|id| Entry::new(id, 1.0)))
@@ -116,7 +116,7 @@ static TRAINED: LazyLock<(Items, Vec<u8>)> = LazyLock::new(|| {
     let items = Items {
         names: names.into_iter().collect(),
         graph: Some(Graph { queries: queries.into(), edges: matrix.clone() }),
-        texts: Some(Texts { strings: names.into_iter().collect(), places: (0..8).map(Some).collect() }),
+        texts: Some(Texts { strings: names.into_iter().collect(), indices: (0..8).map(Some).collect() }),
         features: Some(matrix.clone()),
         scores: vec![Scores { labels: labels.clone(), ranked: matrix.clone() }],
     };
@@ -134,7 +134,7 @@ pub fn model(edits: &[u8]) -> bool {
     bytes.extend(file::checksum(&bytes).to_le_bytes());
     let Ok(model) = Model::from_bytes(&bytes) else { return false };
     _ = (model.verdicts().by_harm(), model.substitutions(3), model.select(Some(Cut::Precision(0.1)), &[]));
-    if let (Ok(encoding), Ok(selection)) = (model.bind(items), model.select(None, &[])) {
+    if let (Ok(binding), Ok(selection)) = (model.bind(items), model.select(None, &[])) {
         let mut labeller = model.labeller();
         [3, 7].into_iter().for_each(|row| _ = labeller.explain(&binding, row, &selection, None, 3));
     }

@@ -6,7 +6,7 @@ use crate::model_file;
 use crate::options::CutOptions;
 use labelprune_core::Input;
 use labelprune_core::model::{Explanation, Labeller, Model, Selection};
-use labelprune_core::parallel::Pool;
+use labelprune_core::parallel::Spares;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sparse::Entry;
@@ -68,7 +68,7 @@ pub struct OnlineModel {
     description: Description,
     dropped: Vec<String>,
     selection: Selection,
-    labellers: Pool<Labeller<'static>>,
+    labellers: Spares<Labeller<'static>>,
 }
 
 impl OnlineModel {
@@ -92,7 +92,7 @@ impl OnlineModel {
             description,
             dropped,
             selection,
-            labellers: Pool::default(),
+            labellers: Spares::default(),
         })
     }
 

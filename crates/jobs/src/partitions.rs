@@ -15,7 +15,7 @@ use labelprune_core::model::Verdicts;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::check_gamma;
 use labelprune_core::sparse::{Entry, Mean, rank, to_set};
-use labelprune_core::store::{Labels, Strings};
+use labelprune_core::store::{LabelKeys, Strings};
 use labelprune_io::Column::{Number, Text};
 use labelprune_io::{Cell, Column, Location, Reader, Table, TableWriter};
 use std::sync::Arc;
@@ -67,14 +67,14 @@ pub fn clean(input: &Location, kind: Table, output: &Location, reader: Reader) -
 }
 
 /// The label set of a column of distinct names.
-pub fn label_set(batch: &RecordBatch) -> Result<Labels> {
+pub fn label_set(batch: &RecordBatch) -> Result<LabelKeys> {
     let [labels] = columns(batch, [DataType::Utf8])?;
-    let (labels, _) = Labels::sorted(&names(&labels));
+    let (labels, _) = LabelKeys::sorted(&names(&labels));
     Ok(labels)
 }
 
 /// Turns rows of a key and a list of labels into rows of that key and a vector.
-pub fn pack(labels: &Labels, batch: &RecordBatch) -> Result<RecordBatch> {
+pub fn pack(labels: &LabelKeys, batch: &RecordBatch) -> Result<RecordBatch> {
     let [keys, lists] = columns(batch, [DataType::Utf8, DataType::new_list(DataType::Utf8, true)])?;
     let mut vectors = BinaryBuilder::new();
     let mut vector = Vec::new();
@@ -89,7 +89,7 @@ pub fn pack(labels: &Labels, batch: &RecordBatch) -> Result<RecordBatch> {
 }
 
 /// Writes rows of an item and a vector to `output`, as predictions.
-pub fn unpack(labels: &Labels, batch: &RecordBatch, output: &Location) -> Result<()> {
+pub fn unpack(labels: &LabelKeys, batch: &RecordBatch, output: &Location) -> Result<()> {
     let [items, vectors] = columns(batch, [DataType::Utf8, DataType::Binary])?;
     let mut table = TableWriter::create(output, PREDICTIONS, &[])?;
     let mut rows = table.layout().rows();
@@ -161,7 +161,7 @@ pub fn verdicts(batch: &RecordBatch, gamma: f64, output: &Location) -> Result<()
     check_gamma(gamma)?;
     let [labels, all_examples, all_tp, all_fp] =
         columns(batch, [DataType::Utf8, DataType::Int64, DataType::Int64, DataType::Int64])?;
-    let (labels, ids) = Labels::sorted(&names(&labels));
+    let (labels, ids) = LabelKeys::sorted(&names(&labels));
     let mut examples = vec![0; labels.len()];
     let mut counts = vec![Counts::default(); labels.len()];
     // The empty name is no label, and has no id.

@@ -7,7 +7,7 @@ use arrow_pyarrow::PyArrowType;
 use labelprune_core::model::Settings;
 use labelprune_core::rules::cut;
 use labelprune_core::sources::Propagation;
-use labelprune_core::store::Labels;
+use labelprune_core::store::LabelKeys;
 use labelprune_io::Table;
 use labelprune_jobs::partitions;
 use pyo3::exceptions::PyValueError;
@@ -40,7 +40,7 @@ pub fn verdicts(py: Python, counts: ArrowBatch, gamma: f64) -> PyResult<ArrowTab
 }
 
 #[pyclass(frozen)]
-pub struct LabelSet(Labels);
+pub struct LabelSet(LabelKeys);
 
 #[pymethods]
 impl LabelSet {

@@ -6,7 +6,7 @@
 //! Memory: 16 bytes for each item and each query, on each thread.
 
 use labelprune_core::metrics::Counts;
-use labelprune_core::parallel::{Pool, pipeline};
+use labelprune_core::parallel::{Spares, pipeline};
 use labelprune_core::sparse::{Entry, Matrix};
 use labelprune_core::{Result, Watch};
 
@@ -85,7 +85,7 @@ pub(crate) fn count(
 ) -> Result<[[Vec<Counts>; 2]; 2]> {
     let by_query = edges.transpose_rows(edges.all_rows().filter(|&item| roles[item as usize] != Role::Seed));
     let by_label = truth.transpose_rows(truth.all_rows());
-    let pool = Pool::default();
+    let pool = Spares::default();
     let spread = |(items, queries): &mut (Side, Side), first: usize| {
         let lanes = || (first..truth.width().min(first + LANES)).map(|label| by_label.row(label)).enumerate();
         for (lane, examples) in lanes() {

@@ -4,7 +4,7 @@ use super::featuriser::Featuriser;
 use super::item::Item;
 use crate::items::Items;
 use crate::sparse::{Entry, Matrix};
-use crate::store::{Labels, NameTable, Names};
+use crate::store::{LabelKeys, NameTable, Names};
 use crate::{Input, InputSet, Result, Watch};
 use rayon::prelude::*;
 
@@ -33,7 +33,7 @@ pub struct Binding<'a> {
     pub items: &'a Items,
     /// The model's featuriser.
     pub featuriser: &'a Featuriser,
-    keys: &'a Labels,
+    keys: &'a LabelKeys,
     /// The model's id of each of the items' queries, unless they are the same.
     query_ids: Option<Vec<Option<u32>>>,
     /// The id of each label of each file of scores.
@@ -61,7 +61,7 @@ fn query_ids(known: &Names, queries: &Names) -> Vec<Option<u32>> {
 
 impl<'a> Binding<'a> {
     /// Joins `items` to a featuriser and to the keys of its model's labels.
-    pub fn new(featuriser: &'a Featuriser, keys: &'a Labels, items: &'a Items) -> Self {
+    pub fn new(featuriser: &'a Featuriser, keys: &'a LabelKeys, items: &'a Items) -> Self {
         let foreign = items.graph.as_ref().filter(|graph| !graph.queries.is_clone_of(&featuriser.queries));
         let query_ids = foreign.map(|graph| query_ids(&featuriser.queries, &graph.queries));
         let mut new_keys = NameTable::default();

@@ -6,10 +6,10 @@
 use super::item::Item;
 use super::weighting::{Frequency, Rarity, normalise};
 use crate::items::{Items, Texts};
-use crate::parallel::{Pool, in_ranges};
+use crate::parallel::{Spares, in_ranges};
 use crate::sparse::{Entry, Matrix};
 use crate::store::Array;
-use crate::text::{Term, TermCount, Tokenisation, Vocabulary, VocabularyBuilder};
+use crate::text::{Term, TermCount, TermTable, TermTableBuilder, Tokenisation};
 use crate::{Error, Result, Watch};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -78,7 +78,7 @@ pub struct Vectoriser {
     /// How texts are cut.
     pub tokenisation: Tokenisation,
     /// The terms of the examples' texts.
-    pub vocabulary: Vocabulary,
+    pub term_table: TermTable,
     terms: Rarity,
     queries: Rarity,
     features: FeatureColumns,
@@ -90,9 +90,9 @@ fn count_terms(
     examples: usize,
     tokenisation: Tokenisation,
     watch: &dyn Watch,
-) -> Result<VocabularyBuilder> {
+) -> Result<TermTableBuilder> {
     watch.begin("counting words", examples as u64);
-    let spare_items = Pool::default();
+    let spare_items = Spares::default();
     let distinct_terms = |rows: Range<usize>| -> Result<Vec<Term>> {
         watch.advance(rows.len() as u64)?;
         let mut terms = Vec::new();
@@ -104,7 +104,7 @@ fn count_terms(
         });
         Ok(terms)
     };
-    let mut builder = VocabularyBuilder::default();
+    let mut builder = TermTableBuilder::default();
     in_ranges(examples, distinct_terms, |terms| {
         builder.count(&terms);
         Ok(())
@@ -116,12 +116,12 @@ impl Vectoriser {
     pub(super) fn fit(items: &Items, examples: usize, watch: &dyn Watch) -> Result<Self> {
         let tokenisation = Tokenisation::default();
         let counted = items.texts.as_ref().map(|texts| count_terms(texts, examples, tokenisation, watch));
-        let (vocabulary, term_counts) = counted.transpose()?.unwrap_or_default().finish();
+        let (term_table, term_counts) = counted.transpose()?.unwrap_or_default().finish();
         let query_counts = items.graph.as_ref().map(|graph| graph.edges.column_counts(0..examples as u32));
         let features = items.features.as_ref().map(|features| FeatureColumns::fit(features, examples));
         let vectoriser = Self {
             tokenisation,
-            vocabulary,
+            term_table,
             terms: Rarity::new(&term_counts, examples),
             queries: Rarity::new(&query_counts.unwrap_or_default(), examples),
             features: features.unwrap_or(FeatureColumns::Below(0)),
@@ -160,16 +160,16 @@ impl Vectoriser {
         }
         let mut words = item.text.words.iter().zip(&item.text.terms);
         let found =
-            words.find(|(_, terms)| terms.iter().any(|term| self.vocabulary.find(term) == Some(column)));
+            words.find(|(_, terms)| terms.iter().any(|term| self.term_table.find(term) == Some(column)));
         Origin::Word(found.map_or("", |(word, _)| word))
     }
 
     fn append_terms(&self, item: &mut Item) {
         for term in item.text.terms.iter().flat_map(|word| word.iter()) {
-            self.vocabulary.prefetch(term);
+            self.term_table.prefetch(term);
         }
         let frequency = |TermCount { term, count }| Frequency {
-            id: self.vocabulary.find(term),
+            id: self.term_table.find(term),
             value: if count == 1 { 1.0 } else { 1.0 + (count as f32).ln() },
         };
         let counts = self.tokenisation.count(&item.text, &mut item.sorted_terms);

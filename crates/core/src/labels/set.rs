@@ -3,7 +3,7 @@
 use super::LabelNames;
 use crate::sparse::Matrix;
 use crate::store::file::checked_on_load;
-use crate::store::{Array, Labels};
+use crate::store::{Array, LabelKeys};
 use serde::{Deserialize, Serialize};
 
 /// Whether a label may be emitted. The numbers are saved in models.
@@ -24,7 +24,7 @@ impl LabelState {
 #[serde(remote = "Self")]
 pub struct LabelSet {
     /// What identifies each label in the user's files.
-    pub keys: Labels,
+    pub keys: LabelKeys,
     /// What they are called.
     pub names: LabelNames,
     /// The broader labels of each.
@@ -37,7 +37,7 @@ checked_on_load!(LabelSet);
 
 impl LabelSet {
     /// Active labels with no names and no relations. `examples` has a count for each key.
-    pub fn new(keys: Labels, examples: Vec<u32>) -> Self {
+    pub fn new(keys: LabelKeys, examples: Vec<u32>) -> Self {
         let states = vec![LabelState::Active as u8; keys.len()].into();
         Self { keys, examples: examples.into(), states, ..Self::default() }
     }

@@ -3,7 +3,7 @@
 use super::folds::Fold;
 use crate::Result;
 use crate::features::{Binding, Question};
-use crate::parallel::{Pool, in_ranges};
+use crate::parallel::{Spares, in_ranges};
 use crate::sources::{Gatherer, Inquiry, LabelCounts, SourceKind, Training, fit_all};
 use std::ops::Range;
 
@@ -37,7 +37,7 @@ impl CrossValidation<'_> {
             let training = Training { examples: fitted, asked: Some(held_out), ..self.training };
             let sources = fit_all(self.kinds, &training)?;
             let counts = LabelCounts { by_label: &training.label_counts(), examples: fitted.len() };
-            let gatherers = Pool::default();
+            let gatherers = Spares::default();
             let ask = |positions: Range<usize>| -> Result<Vec<A::Answer>> {
                 watch.advance(positions.len() as u64)?;
                 let questions: Vec<Question> =

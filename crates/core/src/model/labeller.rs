@@ -5,7 +5,7 @@ use super::saved::Model;
 use super::selection::{Scoring, Selection};
 use crate::evidence::{ColumnReader, Evidence};
 use crate::features::{Binding, Question};
-use crate::parallel::{Pool, in_ranges};
+use crate::parallel::{Spares, in_ranges};
 use crate::rules::calibrate::Scratch;
 use crate::sources::{Gatherer, Inquiry};
 use crate::sparse::{Entry, Rows, rank};
@@ -131,7 +131,7 @@ impl Predictor {
         mut sink: impl FnMut(T) -> Result<(), E> + Send,
     ) -> Result<Emitted, E> {
         watch.begin("labelling", rows.len() as u64);
-        let labellers = Pool::default();
+        let labellers = Spares::default();
         let label = |range: Range<usize>| {
             watch.advance(range.len() as u64)?;
             let rows = &rows[range];

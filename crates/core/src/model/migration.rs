@@ -8,7 +8,7 @@ use crate::evidence::Transform::{Linear, Log};
 use crate::evidence::{Column, Transform};
 use crate::labels::{LabelSet, LabelState};
 use crate::rules::RuleKind;
-use crate::store::{Array, Labels};
+use crate::store::{Array, LabelKeys};
 use serde::Deserialize;
 use serde::de::Error as _;
 use serde_json::{Error, Map, Result, Value, json};
@@ -78,7 +78,7 @@ pub(super) struct Format1 {
 
 #[derive(Deserialize)]
 struct Encoder {
-    labels: Labels,
+    labels: LabelKeys,
     queries: Value,
     vectoriser: Option<Object>,
     score_files: usize,
@@ -92,12 +92,19 @@ fn with(mut object: Object, more: Value) -> Value {
     object.into()
 }
 
+/// Format 1 called a term table a vocabulary.
+fn with_term_table(mut object: Object) -> Object {
+    let table = object.remove("vocabulary").unwrap_or_default();
+    object.insert("term_table".into(), table);
+    object
+}
+
 fn source(kind: &str, fields: Object) -> Value {
     let fields = match kind {
         "tree" => with(fields, json!({ "limits": { "beam": 10, "surplus": 8 } })),
         "neighbours" => with(fields, json!({ "limits": { "neighbours": 40, "budget": 8000 } })),
         "names" => {
-            json!({ "limits": { "common": 400, "least_coverage": 0.15, "opening_words": 14 }, "index": fields })
+            json!({ "limits": { "common": 400, "least_coverage": 0.15, "opening_words": 14 }, "index": with_term_table(fields) })
         }
         "substitution" => with(fields, json!({ "limits": { "leaders": 10, "depth_divisor": 2 } })),
         _ => fields.into(),
@@ -124,7 +131,7 @@ impl Format1 {
         json!({
             "inputs": inputs.iter().map(|flag| flag.trim_start_matches('-')).collect::<Vec<_>>(),
             "queries": queries,
-            "vectoriser": vectoriser.clone().map(|vectoriser| with(vectoriser, tokenisation)),
+            "vectoriser": vectoriser.clone().map(|vectoriser| with(with_term_table(vectoriser), tokenisation)),
             "score_files": score_files,
         })
     }

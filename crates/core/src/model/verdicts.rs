@@ -2,13 +2,13 @@
 
 use crate::metrics::Counts;
 use crate::rules::prune::prunes;
-use crate::store::{Array, Labels};
+use crate::store::{Array, LabelKeys};
 use rayon::prelude::*;
 
 /// The verdicts table, by label id.
 pub struct Verdicts {
     /// The labels.
-    pub labels: Labels,
+    pub labels: LabelKeys,
     /// The number of examples of each.
     pub examples: Array<u32>,
     /// How each fared.

@@ -9,7 +9,7 @@ use super::source::{Findings, Ground, Reason, Request, Scorer, Source, Training}
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
 use crate::sparse::{Accumulator, Entry, Matrix, keep_best, rank};
-use crate::store::{Array, Labels};
+use crate::store::{Array, LabelKeys};
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
@@ -72,7 +72,7 @@ pub struct Implication {
 impl Substitution {
     /// The strongest rules: those whose rate, shrunk for few examples, most exceeds the implied
     /// label's own share of all `examples`.
-    pub fn strongest(&self, limit: usize, examples: usize, keys: &Labels) -> Vec<Implication> {
+    pub fn strongest(&self, limit: usize, examples: usize, keys: &LabelKeys) -> Vec<Implication> {
         struct Rule {
             from: u32,
             to: Entry,

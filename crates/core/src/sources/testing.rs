@@ -6,7 +6,7 @@ use crate::features::{Binding, Featuriser, Item, Question};
 use crate::items::Items;
 use crate::labels::LabelSet;
 use crate::sparse::{Entry, Matrix, Rows, to_set};
-use crate::store::Labels;
+use crate::store::LabelKeys;
 use crate::{Input, Unwatched};
 use rand::prelude::*;
 
@@ -53,7 +53,7 @@ impl Collection {
             ..Items::default()
         };
         let truth = truth.finish(labels as usize);
-        let keys = Labels::sorted(&(0..labels).map(|label| label.to_string()).collect()).0;
+        let keys = LabelKeys::sorted(&(0..labels).map(|label| label.to_string()).collect()).0;
         let featuriser = Featuriser::fit(&items, examples, vec![Input::Features], true, &Unwatched).unwrap();
         Self {
             vectors: Binding::new(&featuriser, &keys, &items).vectors(examples, &Unwatched).unwrap(),

@@ -1,7 +1,7 @@
 //! Sparse matrices, stored a row at a time.
 
 use super::Entry;
-use crate::parallel::{Pool, in_ranges};
+use crate::parallel::{Spares, in_ranges};
 use crate::store::file::{checked_on_load, valid_offsets};
 use crate::store::{Array, prefetch};
 use crate::{Result, Watch};
@@ -97,7 +97,7 @@ impl Matrix {
         scratch: impl Fn() -> S + Sync,
         fill: impl Fn(&mut S, usize, &mut Vec<Entry>) + Sync,
     ) -> Result<Matrix> {
-        let pool = Pool::default();
+        let pool = Spares::default();
         let mut all = Rows::default();
         in_ranges(
             height,

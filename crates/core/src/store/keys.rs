@@ -1,19 +1,19 @@
-//! The label set, in the order that breaks ties.
+//! What identifies each label, in the order that breaks ties.
 
 use super::Strings;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Labels by id. Ids follow the names' order (whole numbers first, by value), so a tie breaks the
+/// The labels' keys by id. Ids follow the keys' order (whole numbers first, by value), so a tie breaks the
 /// same way however the input's rows were arranged.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Labels(Strings);
+pub struct LabelKeys(Strings);
 
 fn order(name: &str) -> (usize, &str) {
     (if name.bytes().all(|byte| byte.is_ascii_digit()) { name.len() } else { usize::MAX }, name)
 }
 
-impl Labels {
+impl LabelKeys {
     /// Sorts distinct names. Also returns each one's new id, or `u32::MAX` for the empty name, which
     /// is no label.
     pub fn sorted(names: &Strings) -> (Self, Vec<u32>) {
@@ -36,7 +36,7 @@ impl Labels {
     }
 }
 
-impl std::ops::Deref for Labels {
+impl std::ops::Deref for LabelKeys {
     type Target = Strings;
 
     fn deref(&self) -> &Strings {
@@ -50,7 +50,7 @@ mod tests {
 
     #[test]
     fn numbers_come_first_by_value() {
-        let (labels, ids) = Labels::sorted(&["b", "10", "B", "9"].into_iter().collect());
+        let (labels, ids) = LabelKeys::sorted(&["b", "10", "B", "9"].into_iter().collect());
         assert_eq!(labels.iter().collect::<Vec<_>>(), ["9", "10", "B", "b"]);
         assert_eq!(ids, [3, 1, 2, 0]);
         assert_eq!((labels.find("10"), labels.find("b"), labels.find("c")), (Some(1), Some(3), None));

@@ -1,9 +1,9 @@
 //! Cuts text into words, and words into the terms that become features.
 
+mod term_table;
 mod terms;
-mod vocabulary;
 mod words;
 
+pub use term_table::{TermTable, TermTableBuilder};
 pub use terms::{Term, TermCount, Text, Tokenisation, WordTerms};
-pub use vocabulary::{Vocabulary, VocabularyBuilder};
 pub use words::Words;

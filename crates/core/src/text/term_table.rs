@@ -40,19 +40,19 @@ fn probe(slots: &[u64], term: Term) -> Result<u32, usize> {
 }
 
 /// Counts the texts that have each term.
-pub struct VocabularyBuilder {
+pub struct TermTableBuilder {
     slots: Vec<u64>,
     /// By id, the number of texts that have the term.
     texts: Vec<u32>,
 }
 
-impl Default for VocabularyBuilder {
+impl Default for TermTableBuilder {
     fn default() -> Self {
         Self { slots: vec![FREE; FIRST_SLOTS], texts: Vec::new() }
     }
 }
 
-impl VocabularyBuilder {
+impl TermTableBuilder {
     /// Counts one text for each of `terms`.
     pub fn count(&mut self, terms: &[Term]) {
         for (index, &term) in terms.iter().enumerate() {
@@ -94,21 +94,21 @@ impl VocabularyBuilder {
         self.slots = slots;
     }
 
-    /// The vocabulary, and the number of texts that have each of its terms.
-    pub fn finish(self) -> (Vocabulary, Vec<u32>) {
-        (Vocabulary { slots: self.slots.into() }, self.texts)
+    /// The table, and the number of texts that have each of its terms.
+    pub fn finish(self) -> (TermTable, Vec<u32>) {
+        (TermTable { slots: self.slots.into() }, self.texts)
     }
 }
 
 /// The ids of terms.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(remote = "Self")]
-pub struct Vocabulary {
+pub struct TermTable {
     slots: Array<u64>,
 }
-checked_on_load!(Vocabulary);
+checked_on_load!(TermTable);
 
-impl Vocabulary {
+impl TermTable {
     fn is_valid(&self) -> bool {
         self.slots.len().is_power_of_two()
             && self.slots.contains(&FREE)

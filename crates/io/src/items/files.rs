@@ -10,7 +10,7 @@ use crate::location::Location;
 use crate::reader::Reader;
 use crate::table::Table;
 use labelprune_core::labels::{LabelName, LabelNames};
-use labelprune_core::store::Labels;
+use labelprune_core::store::LabelKeys;
 
 /// The most bytes of text to make room for on the word of a file's size.
 const RESERVED_TEXT: u64 = 1 << 32;
@@ -108,7 +108,7 @@ impl ItemFiles<'_> {
 }
 
 /// Reads the names that some of `labels` go by.
-fn label_names(reader: Reader, location: &Location, labels: &Labels) -> Result<LabelNames> {
+fn label_names(reader: Reader, location: &Location, labels: &LabelKeys) -> Result<LabelNames> {
     let mut names = Vec::new();
     let mut first = None;
     reader.read(location, Table::Names, |batch| {

@@ -2,20 +2,20 @@
 
 use super::pairs::Pairs;
 use labelprune_core::sparse::{Entry, Matrix, rank_as_given, to_set};
-use labelprune_core::store::{Labels, NameTable};
+use labelprune_core::store::{LabelKeys, NameTable};
 
-/// The id that [`Labels::sorted`] gives the empty name.
+/// The id that [`LabelKeys::sorted`] gives the empty name.
 const NO_LABEL: u32 = u32::MAX;
 
 pub(super) struct SortedLabels {
-    pub labels: Labels,
+    pub labels: LabelKeys,
     /// The final id of each label, in the order read.
     ids: Vec<u32>,
 }
 
 impl SortedLabels {
     pub fn sort(as_read: NameTable) -> Self {
-        let (labels, ids) = Labels::sorted(&as_read.into_strings());
+        let (labels, ids) = LabelKeys::sorted(&as_read.into_strings());
         Self { labels, ids }
     }
 

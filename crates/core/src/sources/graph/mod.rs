@@ -5,7 +5,7 @@ mod propagation;
 use super::source::{Findings, Ground, Reason, Request, Scorer, Source, Training};
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
-use crate::parallel::{Pool, in_ranges};
+use crate::parallel::{Spares, in_ranges};
 use crate::sparse::{Accumulator, Entry, Matrix, Mean, rank};
 use crate::store::Array;
 use crate::{Error, Input, Result};
@@ -54,7 +54,7 @@ struct Support {
 impl Support {
     fn count(by_query: &Matrix, profiles: &Matrix, training: &Training) -> Result<Self> {
         let truth = training.truth;
-        let spare_sums = Pool::default();
+        let spare_sums = Spares::default();
         let count_shared = |queries: Range<usize>| -> Result<Vec<u16>> {
             training.watch.advance(0)?;
             let mut shared = Vec::new();

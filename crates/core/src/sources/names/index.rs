@@ -2,7 +2,7 @@
 
 use crate::sparse::{Entry, Matrix};
 use crate::store::Array;
-use crate::text::{Term, Vocabulary};
+use crate::text::{Term, TermTable};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -33,7 +33,7 @@ pub(super) struct WordRecord {
 /// The names of the labels that have examples.
 #[derive(Serialize, Deserialize)]
 pub(super) struct NameIndex {
-    pub vocabulary: Vocabulary,
+    pub term_table: TermTable,
     /// For each term, 1 for a whole word and 0 for a stem.
     pub is_whole: Array<u8>,
     /// In the order of their labels.
@@ -61,7 +61,7 @@ impl NameIndex {
     /// The id of a term that some name has.
     #[inline]
     pub fn find(&self, term: Term) -> Option<u32> {
-        self.vocabulary.find(term).filter(|&id| (id as usize) < self.is_whole.len())
+        self.term_table.find(term).filter(|&id| (id as usize) < self.is_whole.len())
     }
 
     #[inline]

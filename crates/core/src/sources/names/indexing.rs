@@ -5,7 +5,7 @@ use super::index::{Name, NameIndex, WordRecord};
 use crate::features::{Vectoriser, idf};
 use crate::sources::Training;
 use crate::sparse::{Entry, Matrix, Rows, to_set};
-use crate::text::{Term, Text, VocabularyBuilder, WordTerms};
+use crate::text::{Term, TermTableBuilder, Text, WordTerms};
 use crate::{Error, Result};
 use rayon::prelude::*;
 
@@ -38,7 +38,7 @@ struct Corpus<'a> {
 
 impl Corpus<'_> {
     fn count(&self, term: Term) -> u32 {
-        self.vectoriser.vocabulary.find(term).map_or(0, |id| self.counts[id as usize])
+        self.vectoriser.term_table.find(term).map_or(0, |id| self.counts[id as usize])
     }
 
     fn rarity(&self, word: &WordTerms) -> f32 {
@@ -46,7 +46,7 @@ impl Corpus<'_> {
     }
 
     fn count_among(&self, examples: &[Entry], term: Term) -> f32 {
-        let Some(id) = self.vectoriser.vocabulary.find(term) else { return 0.0 };
+        let Some(id) = self.vectoriser.term_table.find(term) else { return 0.0 };
         // With no early exit, the scan is vectorised.
         let has_it = |example: &&Entry| {
             self.vectors.row(example.index()).iter().fold(false, |has, feature| has | (feature.id == id))
@@ -70,7 +70,7 @@ impl Corpus<'_> {
 
 #[derive(Default)]
 struct Builder {
-    vocabulary: VocabularyBuilder,
+    term_table: TermTableBuilder,
     is_whole: Vec<u8>,
     names: Vec<Name>,
     terms: Rows,
@@ -85,7 +85,7 @@ impl Builder {
             // A word and its stem share the word's weight.
             let weight = corpus.rarity(word) * if word.stem.is_some() { 0.5 } else { 1.0 };
             for term in word.iter() {
-                let Some(id) = self.vocabulary.add(term) else { continue };
+                let Some(id) = self.term_table.add(term) else { continue };
                 if id as usize == self.is_whole.len() {
                     self.is_whole.push(u8::from(term == word.whole));
                 }
@@ -111,7 +111,7 @@ impl Builder {
         let first_name = |label: u32| self.names.partition_point(|name| name.label < label) as u32;
         NameIndex {
             first_names: (0..=labels as u32).map(first_name).collect(),
-            vocabulary: self.vocabulary.finish().0,
+            term_table: self.term_table.finish().0,
             is_whole: self.is_whole.into(),
             names: self.names.into(),
             by_term: terms.transpose_rows(terms.all_rows()),

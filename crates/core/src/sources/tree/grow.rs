@@ -7,7 +7,7 @@ use super::nodes::{TrainedNode, Tree};
 use super::packed::{CHILDREN, pack, weight};
 use super::solver::{LANES, Objective, Problem, Solution, squared_lengths};
 use crate::Result;
-use crate::parallel::Pool;
+use crate::parallel::Spares;
 use crate::sources::Training;
 use crate::sparse::Matrix;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
@@ -81,8 +81,8 @@ struct Grower<'a> {
     training: &'a Training<'a>,
     classes: &'a Classes,
     order: &'a [u32],
-    tables: Pool<Vec<u32>>,
-    solutions: Pool<Solution>,
+    tables: Spares<Vec<u32>>,
+    solutions: Spares<Solution>,
 }
 
 impl Grower<'_> {
@@ -179,7 +179,7 @@ pub(super) fn tree(training: &Training, classes: &Classes, centroids: &Matrix, n
     arrange(centroids, &rows, &mut order, (shape, 1), seed);
 
     let grower =
-        Grower { training, classes, order: &order, tables: Pool::default(), solutions: Pool::default() };
+        Grower { training, classes, order: &order, tables: Spares::default(), solutions: Spares::default() };
     let planned = plan(shape);
     let mut trained: Vec<TrainedNode> = planned.iter().map(|_| TrainedNode::default()).collect();
     // A bridge hands out the nodes in order, so the largest start first.
