@@ -159,6 +159,7 @@ def evaluate(
     predictions: Table,
     *,
     gamma: float | None = None,
+    model: Model | str | os.PathLike[str] | None = None,
     baseline: Table = None,
     train_labels: Table = None,
     top: int | None = None,
@@ -167,5 +168,10 @@ def evaluate(
     columns: Columns | None = None,
     threads: int | None = None,
 ) -> dict[str, Any]:
-    """Judges predictions for the items of `labels`, and returns what `evaluate --json` prints."""
-    return dict(json.loads(_native.evaluate(arguments(**locals()))))
+    """Judges predictions for the items of `labels`, and returns what `evaluate --json` prints.
+
+    Loss and gain are at `gamma`, or at that of `model`. With neither they are at 0.5, and `gamma_assumed` is true.
+    """
+    if model is not None and not isinstance(model, Model):
+        model = Model.load(model)
+    return dict(json.loads(_native.evaluate(arguments(**locals() | {"model": model and model._native}))))

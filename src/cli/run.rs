@@ -63,6 +63,7 @@ fn evaluate(flags: flags::Evaluate, console: &Console, reader: Reader) -> Result
         labels: flags.labels.into(),
         predictions: flags.predictions,
         gamma: flags.gamma,
+        model: flags.model.as_deref().map(ModelRef::Saved),
         baseline: flags.baseline,
         train_labels: flags.train_labels,
         filter: flags.filter.into(),

@@ -47,6 +47,63 @@ fn evaluate_matches_a_case_worked_by_hand() {
 }
 
 #[test]
+fn evaluate_takes_a_models_gamma() {
+    let sandbox = Sandbox::demo();
+    let call = "evaluate --labels answers.tsv --predictions predictions.tsv";
+    let gamma = &sandbox.json("inspect model.lp")["gamma"];
+    let result = sandbox.json(&format!("{call} --model model.lp"));
+    assert_eq!(result, sandbox.json(&format!("{call} --gamma {gamma}")));
+    assert_eq!(result["gamma_assumed"], false);
+    sandbox.fails(&format!("{call} --model model.lp --gamma 0.3"), 2, &["only one of --gamma and --model"]);
+    sandbox.ok(&format!("train {KNOWN} --rule none -o none.lp"));
+    sandbox.fails(&format!("{call} --model none.lp"), 2, &["no gamma", "--gamma"]);
+}
+
+#[test]
+fn evaluate_shows_no_gain_at_a_gamma_that_nobody_chose() {
+    let sandbox = judged();
+    let call =
+        "evaluate --labels truth.tsv --predictions guess.tsv --baseline guess.tsv --train-labels truth.tsv";
+    let text = sandbox.ok(call);
+    assert!(text.starts_with("3 items\n\n  precision"), "{text}");
+    assert!(!text.contains("gain") && !text.contains("loss") && text.contains("--model"), "{text}");
+    let result = sandbox.json(call);
+    assert_eq!(result["gamma_assumed"], true);
+    assert_eq!(result["gain"], sandbox.json(&format!("{call} --gamma 0.5"))["gain"]);
+}
+
+#[test]
+fn evaluate_counts_the_pairs_added_and_removed() {
+    let sandbox = judged();
+    sandbox.write("old.tsv", "item\tlabel\na\tx\na\tnew\nb\tx\nb\tz\nc\tx\n");
+    let call = "evaluate --labels truth.tsv --predictions guess.tsv --baseline old.tsv";
+    let baseline = &sandbox.json(call)["baseline"];
+    assert_eq!(baseline["added"], serde_json::json!({"right": 1, "wrong": 2}));
+    assert_eq!(baseline["removed"], serde_json::json!({"right": 1, "wrong": 3}));
+    assert!(sandbox.ok(call).contains("removed           1        3"));
+}
+
+#[test]
+fn evaluate_gives_both_truths_under_parents() {
+    let sandbox = judged();
+    sandbox.write("parents.tsv", "label\tparent\nx\ty\n");
+    sandbox.write("broad.tsv", "item\tlabel\na\ty\nb\ty\n");
+    let plain = "evaluate --labels truth.tsv --predictions broad.tsv";
+    let call = format!("{plain} --parents parents.tsv");
+    let result = sandbox.json(&call);
+    assert_eq!(result["precision"], 1.0);
+    assert_eq!(result["without_parents"]["precision"], 0.5);
+    assert_eq!(result["without_parents"]["precision_at"], sandbox.json(plain)["precision_at"]);
+    let text = sandbox.ok(&call);
+    let (with_parents, as_given) = text.split_once("Against the labels as given").unwrap();
+    assert!(with_parents.starts_with("Against the labels with their parents"), "{text}");
+    assert!(
+        with_parents.contains("P             66.7%") && as_given.contains("P             33.3%"),
+        "{text}"
+    );
+}
+
+#[test]
 fn prune_gives_verdicts_or_cleaned_predictions() {
     let sandbox = judged();
     let call = "prune --labels truth.tsv --scores guess.tsv --gamma 0.5";

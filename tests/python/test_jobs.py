@@ -54,6 +54,16 @@ def test_propagate_prune_and_evaluate_equal_the_command(command, demo, tmp_path)
     )
 
 
+def test_evaluate_takes_the_gamma_of_a_model_or_its_file(demo):
+    files = demo / "answers.tsv", demo / "predictions.tsv"
+    model = labelprune.Model.load(demo / "model.lp")
+    expected = labelprune.evaluate(*files, gamma=model.summary["gamma"])
+    assert labelprune.evaluate(*files, model=model) == labelprune.evaluate(*files, model=demo / "model.lp") == expected
+    assert labelprune.evaluate(*files)["gamma_assumed"]
+    with pytest.raises(ValueError, match="only one of `gamma` and `model`"):
+        labelprune.evaluate(*files, model=model, gamma=0.3)
+
+
 @pytest.mark.parametrize(
     ("change", "error", "cause"),
     [

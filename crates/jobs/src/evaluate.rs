@@ -1,25 +1,34 @@
 //! Measures predictions against known labels.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files::{LabelFiles, input_paths};
+use crate::model_file;
 use crate::options::{ScoreFilter, count_unjudged};
-use labelprune_core::metrics::{Evaluation, Judged, evaluate};
+use crate::predict::ModelRef;
+use labelprune_core::Argument::Setting;
+use labelprune_core::message;
+use labelprune_core::metrics::{Difference, Evaluation, Judged, evaluate};
 use labelprune_core::rules::cut::check_gamma;
 use labelprune_core::sparse::Matrix;
 use labelprune_io::items::ItemFiles;
 use labelprune_io::{Location, Reader};
 use labelprune_report::numbers::{count, interval, percent};
 use serde::Serialize;
-use std::fmt;
+use std::fmt::{self, Formatter};
+
+/// The gamma of the JSON's figures when none is given: a wrong label costs as much as a missed one.
+const ASSUMED_GAMMA: f64 = 0.5;
 
 /// The settings of the job.
-pub struct Evaluate {
+pub struct Evaluate<'a> {
     /// The true labels.
     pub labels: LabelFiles,
     /// The predictions.
     pub predictions: Location,
     /// The cost of a wrong label.
-    pub gamma: f64,
+    pub gamma: Option<f64>,
+    /// A model whose gamma to take instead.
+    pub model: Option<ModelRef<'a>>,
     /// Other predictions to compare with, item by item.
     pub baseline: Option<Location>,
     /// The training labels, for PSP@k and results by label frequency.
@@ -31,46 +40,85 @@ pub struct Evaluate {
 /// The summary of [`Evaluate`].
 #[derive(Serialize)]
 pub struct Evaluated {
-    /// The measures.
+    /// The measures. If parents were given, they count as true.
     #[serde(flatten)]
     pub evaluation: Evaluation,
+    /// Whether neither a gamma nor a model was given, so that loss and gain rest on a guess.
+    pub gamma_assumed: bool,
+    /// If parents were given, the measures against the labels as given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without_parents: Option<Evaluation>,
     /// The number of predictions for items whose labels are not known.
     pub ignored: usize,
 }
 
-impl Evaluate {
-    /// The default gamma: a wrong label costs as much as a missed one.
-    pub const GAMMA: f64 = 0.5;
+fn gamma_of(model: ModelRef) -> Result<f64> {
+    let model = match model {
+        ModelRef::Saved(path) => &model_file::open(path)?,
+        ModelRef::Open(model) => model,
+    };
+    let lacks_gamma = || {
+        Error::call(message!["the model held out no example, so it has no gamma; give ", Setting("gamma")])
+    };
+    model.summary().gamma.ok_or_else(lacks_gamma)
+}
+
+impl Evaluate<'_> {
+    fn given_gamma(&self) -> Result<Option<f64>> {
+        match (self.gamma, self.model) {
+            (Some(_), Some(_)) => {
+                Err(Error::call(message!["give only one of ", Setting("gamma"), " and ", Setting("model")]))
+            }
+            (Some(gamma), None) => Ok(Some(check_gamma(gamma)?)),
+            (None, model) => model.map(gamma_of).transpose(),
+        }
+    }
 
     /// Runs the job.
     pub fn run(&self, reader: Reader) -> Result<Evaluated> {
-        check_gamma(self.gamma)?;
+        let gamma = self.given_gamma()?;
         let judged: Vec<&Location> = [&self.predictions].into_iter().chain(&self.baseline).collect();
         input_paths(self.labels.locations().chain(judged.iter().copied()).chain(&self.train_labels))?;
         let files =
             ItemFiles { judged, train_labels: self.train_labels.as_ref(), ..self.labels.item_files() };
         let dataset = files.read(reader)?;
 
-        let truth = &dataset.examples.truth;
-        let judge =
-            |ranked: &Matrix| Judged::new(self.filter.apply(ranked, truth.height()), |item| truth.row(item));
         let predictions = &dataset.judged[0];
-        let baseline = dataset.judged.get(1).map(judge);
-        let train_labels = dataset.train_labels.as_ref();
+        let against = |truth: &Matrix, train_labels: Option<&Matrix>| {
+            let judge = |ranked: &Matrix| {
+                Judged::new(self.filter.apply(ranked, truth.height()), |item| truth.row(item))
+            };
+            let baseline = dataset.judged.get(1).map(judge);
+            let gamma = gamma.unwrap_or(ASSUMED_GAMMA);
+            evaluate(truth, &judge(predictions), baseline.as_ref(), train_labels, gamma)
+        };
         Ok(Evaluated {
-            evaluation: evaluate(truth, &judge(predictions), baseline.as_ref(), train_labels, self.gamma),
-            ignored: count_unjudged(predictions, truth.height()),
+            evaluation: against(&dataset.examples.truth, dataset.train_labels.as_ref()),
+            gamma_assumed: gamma.is_none(),
+            // The training labels have their parents too, so they say nothing of this truth.
+            without_parents: dataset.truth_without_parents.as_ref().map(|truth| against(truth, None)),
+            ignored: count_unjudged(predictions, dataset.examples.len()),
         })
     }
 }
 
-impl fmt::Display for Evaluated {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Evaluation { items, figures, macro_f1, ranking, baseline, by_frequency } = &self.evaluation;
-        writeln!(out, "{} items at gamma {}, with 95% intervals\n", count(*items), figures.gamma)?;
-        let [low, high] = figures.loss_interval;
-        writeln!(out, "  {:<10} {:>8.4}  {low:.4} to {high:.4}", "loss", figures.loss)?;
-        writeln!(out, "  {:<10} {:>8}  {}", "gain", percent(figures.gain), interval(figures.gain_interval))?;
+/// An evaluation in words.
+struct Account<'a> {
+    evaluation: &'a Evaluation,
+    /// At a gamma that nobody chose, a gain would pass for a verdict.
+    shows_gain: bool,
+}
+
+impl Account<'_> {
+    fn write_figures(&self, out: &mut Formatter) -> fmt::Result {
+        let Evaluation { items, figures, macro_f1, .. } = self.evaluation;
+        if self.shows_gain {
+            writeln!(out, "{} items at gamma {}, with 95% intervals\n", count(*items), figures.gamma)?;
+            write_loss(out, figures.loss, figures.loss_interval)?;
+            write_gain(out, figures.gain, figures.gain_interval)?;
+        } else {
+            writeln!(out, "{} items\n", count(*items))?;
+        }
         for (name, value) in [
             ("precision", figures.precision),
             ("recall", figures.recall),
@@ -79,6 +127,11 @@ impl fmt::Display for Evaluated {
         ] {
             writeln!(out, "  {name:<10} {:>8}", percent(value))?;
         }
+        Ok(())
+    }
+
+    fn write_ranking(&self, out: &mut Formatter) -> fmt::Result {
+        let ranking = &self.evaluation.ranking;
         writeln!(out, "\n  {:<10} {:>8} {:>8} {:>8}", "", "@1", "@3", "@5")?;
         let measures = [
             ("P", &ranking.precision_at),
@@ -91,42 +144,85 @@ impl fmt::Display for Evaluated {
             let values: Vec<_> = values.values().map(|&value| format!("{:>8}", percent(value))).collect();
             writeln!(out, "  {name:<10} {}", values.join(" "))?;
         }
-        if let Some(baseline) = baseline {
-            let [low, high] = baseline.loss_difference_interval;
+        Ok(())
+    }
+
+    fn write_baseline(&self, out: &mut Formatter, baseline: &Difference) -> fmt::Result {
+        let precision = percent(baseline.figures.precision);
+        let recall = percent(baseline.figures.recall);
+        writeln!(out, "\nBeside the baseline, whose precision is {precision} and recall {recall}:\n")?;
+        writeln!(out, "  {:<10} {:>8} {:>8}", "pairs", "right", "wrong")?;
+        for (name, pairs) in [("added", baseline.added), ("removed", baseline.removed)] {
+            writeln!(out, "  {name:<10} {:>8} {:>8}", count(pairs.right), count(pairs.wrong))?;
+        }
+        if self.shows_gain {
             writeln!(out, "\nMinus the baseline, whose gain is {}:\n", percent(baseline.figures.gain))?;
-            writeln!(out, "  {:<10} {:>8.4}  {low:.4} to {high:.4}", "loss", baseline.loss_difference)?;
-            writeln!(
-                out,
-                "  {:<10} {:>8}  {}",
-                "gain",
-                percent(baseline.gain_difference),
-                interval(baseline.gain_difference_interval)
-            )?;
+            write_loss(out, baseline.loss_difference, baseline.loss_difference_interval)?;
+            write_gain(out, baseline.gain_difference, baseline.gain_difference_interval)?;
         }
-        if !by_frequency.is_empty() {
-            writeln!(out, "\nBy a label's examples in training:\n")?;
-            writeln!(
-                out,
-                "  {:<10} {:>8} {:>9} {:>10} {:>10} {:>8} {:>8}",
-                "examples", "labels", "true", "predicted", "precision", "recall", "gain"
-            )?;
-        }
-        for band in by_frequency {
+        Ok(())
+    }
+
+    fn write_bands(&self, out: &mut Formatter) -> fmt::Result {
+        let gain_cell = |text: &str| if self.shows_gain { format!(" {text:>8}") } else { String::new() };
+        writeln!(out, "\nBy a label's examples in training:\n")?;
+        write!(out, "  {:<10} {:>8} {:>9} {:>10}", "examples", "labels", "true", "predicted")?;
+        writeln!(out, " {:>10} {:>8}{}", "precision", "recall", gain_cell("gain"))?;
+        for band in &self.evaluation.by_frequency {
             let precision = percent(band.precision);
             let recall = percent(band.recall);
-            let gain = percent(band.gain);
+            let gain = gain_cell(&percent(band.gain));
             writeln!(
                 out,
-                "  {:<10} {:>8} {:>9} {:>10} {precision:>10} {recall:>8} {gain:>8}",
+                "  {:<10} {:>8} {:>9} {:>10} {precision:>10} {recall:>8}{gain}",
                 band.examples, band.labels, band.truths, band.predicted
             )?;
         }
-        if self.ignored > 0 {
+        Ok(())
+    }
+}
+
+fn write_loss(out: &mut Formatter, loss: f64, [low, high]: [f64; 2]) -> fmt::Result {
+    writeln!(out, "  {:<10} {loss:>8.4}  {low:.4} to {high:.4}", "loss")
+}
+
+fn write_gain(out: &mut Formatter, gain: f64, range: [f64; 2]) -> fmt::Result {
+    writeln!(out, "  {:<10} {:>8}  {}", "gain", percent(gain), interval(range))
+}
+
+impl fmt::Display for Account<'_> {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        self.write_figures(out)?;
+        self.write_ranking(out)?;
+        if let Some(baseline) = &self.evaluation.baseline {
+            self.write_baseline(out, baseline)?;
+        }
+        if !self.evaluation.by_frequency.is_empty() {
+            self.write_bands(out)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Evaluated {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let account = |evaluation| Account { evaluation, shows_gain: !self.gamma_assumed };
+        match &self.without_parents {
+            None => write!(out, "{}", account(&self.evaluation))?,
+            Some(as_given) => {
+                writeln!(out, "Against the labels with their parents: {}", account(&self.evaluation))?;
+                write!(out, "Against the labels as given: {}", account(as_given))?;
+            }
+        }
+        if self.gamma_assumed {
             writeln!(
                 out,
-                "\nIgnored {} predictions for items that are not in the labels.",
-                count(self.ignored)
+                "\nGain depends on the cost of a wrong label: give --gamma, or --model for a model's own."
             )?;
+        }
+        if self.ignored > 0 {
+            let ignored = count(self.ignored);
+            writeln!(out, "\nIgnored {ignored} predictions for items that are not in the labels.")?;
         }
         Ok(())
     }

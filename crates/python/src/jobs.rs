@@ -4,6 +4,7 @@ use crate::arguments::Arguments;
 use crate::model::Model;
 use crate::results::{ArrowTable, json, new_table, take_table};
 use labelprune_jobs::evaluate::Evaluate;
+use labelprune_jobs::predict::ModelRef;
 use labelprune_jobs::propagate::Propagate;
 use labelprune_jobs::prune::Prune;
 use labelprune_jobs::tag::Tag;
@@ -83,10 +84,12 @@ pub fn prune(py: Python, arguments: Arguments) -> PyResult<ArrowTable> {
 
 #[pyfunction]
 pub fn evaluate(py: Python, arguments: Arguments) -> PyResult<String> {
+    let model: Option<Py<Model>> = arguments.get("model")?;
     let job = Evaluate {
         labels: arguments.labels()?,
         predictions: arguments.required("predictions")?,
-        gamma: arguments.get("gamma")?.unwrap_or(Evaluate::GAMMA),
+        gamma: arguments.get("gamma")?,
+        model: model.as_ref().map(|model| ModelRef::Open(&model.get().0)),
         baseline: arguments.location("baseline")?,
         train_labels: arguments.location("train_labels")?,
         filter: arguments.filter()?,

@@ -4,7 +4,6 @@ use super::groups::{CutFlags, FilterFlags, InputFlags, LabelFlags, PropagationFl
 use super::values::gamma;
 use clap::{Args, Subcommand};
 use labelprune_io::Location;
-use labelprune_jobs::evaluate;
 use std::path::PathBuf;
 
 /// Run tag on a generated encyclopedia
@@ -66,7 +65,7 @@ pub struct Predict {
 /// Measure predictions against known labels
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  labelprune evaluate --labels answers.tsv --predictions predictions.tsv --gamma 0.3"
+    after_help = "Example:\n  labelprune evaluate --labels answers.tsv --predictions predictions.tsv --model model.lp"
 )]
 pub struct Evaluate {
     #[command(flatten)]
@@ -75,8 +74,11 @@ pub struct Evaluate {
     #[arg(long, value_name = "FILE")]
     pub predictions: Location,
     /// The cost of a wrong label, between 0 and 1; a missed one costs the rest of 1
-    #[arg(long, value_name = "G", value_parser = gamma, default_value_t = evaluate::Evaluate::GAMMA)]
-    pub gamma: f64,
+    #[arg(long, value_name = "G", value_parser = gamma)]
+    pub gamma: Option<f64>,
+    /// Take the gamma of this model, from train or tag
+    #[arg(long, value_name = "MODEL")]
+    pub model: Option<PathBuf>,
     /// Other predictions to compare with, item by item
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<Location>,

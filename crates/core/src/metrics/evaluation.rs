@@ -1,6 +1,7 @@
 //! All measures of one set of predictions.
 
 use super::bands::{Band, BandCounts};
+use super::changes::PairCounts;
 use super::counts::Counts;
 use super::judged::Judged;
 use super::ranking::{Ranking, inverse_propensities};
@@ -43,6 +44,10 @@ pub struct Difference {
     pub gain_difference: f64,
     /// Its 95% interval.
     pub gain_difference_interval: [f64; 2],
+    /// The pairs that only the predictions have.
+    pub added: PairCounts,
+    /// The pairs that only the baseline has.
+    pub removed: PairCounts,
 }
 
 fn difference(judged: &Judged, baseline: &Judged, gamma: f64) -> Difference {
@@ -62,6 +67,8 @@ fn difference(judged: &Judged, baseline: &Judged, gamma: f64) -> Difference {
         loss_difference_interval: paired.interval(loss),
         gain_difference: gain.value,
         gain_difference_interval: paired.interval(gain),
+        added: PairCounts::only_in(judged, baseline),
+        removed: PairCounts::only_in(baseline, judged),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Measures of predictions against the truth. Intervals treat items, not pairs, as independent.
 
 mod bands;
+mod changes;
 mod counts;
 mod curve;
 mod evaluation;
@@ -10,6 +11,7 @@ mod reliability;
 mod tally;
 
 pub use bands::{Band, BandCounts};
+pub use changes::PairCounts;
 pub use counts::Counts;
 pub use curve::{Curve, Point};
 pub use evaluation::{Difference, Evaluation, evaluate};
