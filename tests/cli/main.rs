@@ -12,6 +12,7 @@ mod other_tools;
 mod parquet;
 mod propagation;
 mod sandbox;
+mod score_order;
 #[cfg(unix)]
 mod signals;
 mod tables;

@@ -138,6 +138,16 @@ fn every_version_predicts_the_same() {
 }
 
 #[test]
+fn every_version_notices_swapped_scores() {
+    let cases: Vec<_> = all_cases().into_iter().filter(|case| case.folder.ends_with("everything")).collect();
+    assert!(!cases.is_empty());
+    for case in cases {
+        let call = "predict model.lp --scores second.tsv --scores first.tsv";
+        case.sandbox.fails(call, 1, &["first.tsv (now number 2), second.tsv (now number 1)"]);
+    }
+}
+
+#[test]
 fn every_version_keeps_its_figures() {
     for case in all_cases() {
         let figures = case.sandbox.json("inspect model.lp");

@@ -58,6 +58,7 @@ impl Explain {
         let selection = model.select(cut, &self.cut.read_dropped(reader)?)?;
 
         let items = self.inputs.item_files().read(reader)?.items;
+        self.inputs.check_score_order(&model, &items)?;
         let binding = model.bind(&items)?;
         let Some(row) = items.names.iter().position(|name| name == item) else {
             return Err(absent(format!("the inputs have no item {item:?}")));

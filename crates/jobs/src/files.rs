@@ -1,8 +1,9 @@
 //! The groups of tables that several jobs take.
 
 use crate::error::{Error, Result};
+use labelprune_core::items::Items;
 use labelprune_core::model::Model;
-use labelprune_core::{Message, message};
+use labelprune_core::{Input, Message, message};
 use labelprune_io::Location;
 use labelprune_io::items::ItemFiles;
 use std::path::Path;
@@ -64,6 +65,15 @@ impl InputFiles {
             return Err(Error::call(message!["there is nothing to label: give ", inputs]));
         }
         Ok(())
+    }
+
+    /// Checks that the files of scores, read into `items`, are not clearly out of the order of training.
+    pub(crate) fn check_score_order(&self, model: &Model, items: &Items) -> Result<()> {
+        let Some(order) = model.right_score_order(items) else { return Ok(()) };
+        let named = |&file: &usize| format!("{} (now number {})", self.scores[file], file + 1);
+        let files: Vec<_> = order.iter().map(named).collect();
+        let remedy = format!(" are not in the order of training; give them as {}", files.join(", "));
+        Err(labelprune_core::Error::Data(message!["the files of ", Input::Scores, remedy]).into())
     }
 
     pub(crate) fn item_files(&self) -> ItemFiles<'_> {

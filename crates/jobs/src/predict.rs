@@ -57,6 +57,7 @@ impl Predict<'_> {
 
         let dataset = ItemFiles { list: self.items.as_ref(), ..self.inputs.item_files() }.read(reader)?;
         let items = dataset.items;
+        self.inputs.check_score_order(model, &items)?;
         let rows = dataset.listed.unwrap_or_else(|| (0..items.len() as u32).collect());
         let emitted =
             tables::write_predictions(table.as_mut(), model, &selection, &items, &rows, reader.watch)?;

@@ -12,6 +12,7 @@ mod predictor;
 mod record;
 mod rule_fitting;
 mod saved;
+mod score_order;
 mod selection;
 mod settings;
 mod summary;

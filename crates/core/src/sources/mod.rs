@@ -8,6 +8,7 @@ pub mod graph;
 mod kinds;
 pub mod names;
 pub mod neighbours;
+pub mod score_profile;
 pub mod scores;
 mod settings;
 mod source;

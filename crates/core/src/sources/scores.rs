@@ -2,6 +2,7 @@
 //!
 //! Scores may be on any scale, so the rule sees their rank among the examples' scores.
 
+use super::score_profile::{ScoreProfile, ScoreSample};
 use super::source::{Findings, Request, Scorer, Source, Training};
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
@@ -42,6 +43,24 @@ pub struct Outside {
     file: usize,
     /// By rising score.
     quantiles: Vec<Quantile>,
+    /// Models of format 1 have none.
+    #[serde(default)]
+    profile: Option<Box<ScoreProfile>>,
+}
+
+/// How like a classifier's scores in training some others are.
+pub struct Likeness {
+    /// The items behind the smaller side of the comparison, as far as that is known.
+    pub items: usize,
+    /// For each trait that the model saved, a distance from 0 to 1.
+    pub distances: Vec<f64>,
+}
+
+/// The share of the rising `scores` that lie below `score`, where a tie counts half.
+fn share_below(scores: &[f32], score: f32) -> f32 {
+    let below = scores.partition_point(|&other| other < score);
+    let not_above = scores.partition_point(|&other| other <= score);
+    (below + not_above) as f32 / (2 * scores.len().max(1)) as f32
 }
 
 fn quantiles(mut scores: Vec<f32>) -> Vec<Quantile> {
@@ -49,9 +68,7 @@ fn quantiles(mut scores: Vec<f32>) -> Vec<Quantile> {
     let mut quantiles = Vec::new();
     let mut from_top = 1;
     while let Some(&score) = scores.get(scores.len().saturating_sub(from_top)) {
-        let below = scores.partition_point(|&other| other < score);
-        let not_above = scores.partition_point(|&other| other <= score);
-        quantiles.push(Quantile { score, share: (below + not_above) as f32 / (2 * scores.len()) as f32 });
+        quantiles.push(Quantile { score, share: share_below(&scores, score) });
         if from_top >= scores.len() {
             break;
         }
@@ -63,6 +80,20 @@ fn quantiles(mut scores: Vec<f32>) -> Vec<Quantile> {
 }
 
 impl Outside {
+    /// Compares a sample of some file with the scores in training.
+    pub fn likeness(&self, sample: &ScoreSample) -> Likeness {
+        let gap = |known: &Quantile| (known.share - share_below(&sample.scores, known.score)).abs();
+        let scale_distance = self.quantiles.iter().map(gap).fold(0.0, f32::max);
+        let items = if self.quantiles.is_empty() { 0 } else { sample.profile.items() };
+        let mut likeness = Likeness { items, distances: vec![scale_distance.into()] };
+        if let Some(profile) = &self.profile {
+            likeness.items = items.min(profile.items());
+            likeness.distances.push(profile.length_distance(&sample.profile));
+            likeness.distances.push(profile.label_distance(&sample.profile));
+        }
+        likeness
+    }
+
     fn quantile(&self, score: f32) -> f32 {
         let above = self.quantiles.partition_point(|known| known.score < score);
         match (self.quantiles[..above].last(), self.quantiles.get(above)) {
@@ -91,9 +122,12 @@ impl Source for Outside {
 
     fn fit(training: &Training) -> Result<Self> {
         // No label is read, so all folds can and do get the same scale.
-        let rows = training.items.scores[training.copy].ranked.rows().take(training.truth.height());
+        let file = &training.items.scores[training.copy];
+        let examples = training.truth.height();
+        let rows = file.ranked.rows().take(examples);
         let scores = rows.flatten().map(|label| label.value).collect();
-        Ok(Self { file: training.copy, quantiles: quantiles(scores) })
+        let profile = ScoreSample::new(file, examples).profile;
+        Ok(Self { file: training.copy, quantiles: quantiles(scores), profile: Some(profile.into()) })
     }
 
     fn is_valid(&self, _labels: usize) -> bool {
