@@ -1,7 +1,8 @@
 """The paper's job on Spark: DataFrames in and out, with the columns of the command's tables.
 
 Spark joins and shuffles, and the command's own code checks the rows and does the sums and cuts. Only
-the distinct labels ever come to the driver. Each executor needs this package installed.
+the distinct labels and a few examples' names ever come to the driver.
+Each executor needs this package installed.
 """
 
 import functools
@@ -28,6 +29,8 @@ Batches = Iterator[pa.RecordBatch]
 PREDICTIONS = "item string, label string, score float"
 VERDICTS = "label string, examples long, tp long, fp long, precision float, harm float, verdict string"
 VECTORS = "key string, vector binary"
+# The rows of the labels that are first looked for among the edges. They are few enough to broadcast.
+PROBED_ROWS = 10_000
 
 
 def _each(frame: DataFrame, step: Callable[[pa.RecordBatch], pa.Table], schema: str) -> DataFrame:
@@ -47,6 +50,13 @@ def _truth(labels: DataFrame, parents: DataFrame | None) -> DataFrame:
     if parents is None:
         return truth
     return truth.union(truth.join(_clean(parents, "parents", "label", "parent"), "label").select("item", "parent"))
+
+
+def _share_an_item(truth: DataFrame, edges: DataFrame) -> bool:
+    """A search for a few examples needs no shuffle and stops at its first hit. Only if it fails are all joined."""
+    examples = truth.select("item")
+    probes = (F.broadcast(examples.limit(PROBED_ROWS)), examples)
+    return any(not edges.join(probe, "item", "semi").isEmpty() for probe in probes)
 
 
 @functools.lru_cache(maxsize=1)
@@ -80,6 +90,8 @@ def propagate(
         raise ValueError("rounds must be at least 1, and top and profile at least 0")
     top, profile = (0, 0) if union else (top, profile)
     truth, edges = _truth(labels, parents), _clean(graph, "graph", "query", "item", "weight")
+    if not _share_an_item(truth, edges):
+        raise ValueError("the graph shares no item with the labels; name the items alike in both")
     distinct = truth.select("label").distinct().toArrow()["label"].combine_chunks()
     names, count = labels.sparkSession.sparkContext.broadcast(pa.record_batch({"label": distinct})), len(distinct)
 

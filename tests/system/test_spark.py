@@ -64,6 +64,15 @@ def test_propagation_equals_one_machines(frames, tables, rounds, with_parents):
     assert_same_scores(ours, expected)
 
 
+def test_propagation_needs_an_item_in_common(spark, monkeypatch):
+    labels = spark.createDataFrame([("a", "x"), ("b", "y")], "item string, label string").coalesce(1)
+    edges = spark.createDataFrame([("q", "b"), ("q", "c")], "query string, item string").coalesce(1)
+    with pytest.raises(ValueError, match="shares no item"):
+        cluster.propagate(labels, edges.where("item = 'c'"))
+    monkeypatch.setattr(cluster, "PROBED_ROWS", 1)
+    assert [(row.item, row.label) for row in cluster.propagate(labels, edges).collect()] == [("c", "y")]
+
+
 def test_pruning_equals_one_machines(spark, frames, tables, tmp_path):
     scores = labelprune.propagate(tables["labels"], tables["edges"])
     spark.createDataFrame(scores.to_arrow()).repartition(3).write.parquet(str(tmp_path / "scores"))
