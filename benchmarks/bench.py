@@ -7,6 +7,7 @@ import suite_default
 import suite_files
 import suite_graph
 import suite_interfaces
+import suite_promises
 import suite_tree
 from harness import Bench, DataSet
 
@@ -20,7 +21,7 @@ SUITES = {
     "quality": suite_default.quality,
     "cost": suite_default.cost,
     "sources": suite_default.sources,
-    "promises": suite_default.promises,
+    "promises": suite_promises.promises,
     "outside": suite_default.outside,
     "commands": suite_files.commands,
     "tag": suite_files.tag,
@@ -37,7 +38,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with a folder for each data set")
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)} (default: all)")
-    parser.add_argument("--runs", type=int, default=3, help="timings to take the median of")
+    parser.add_argument("--runs", type=int, default=3, help="timings to take the median of, or seeds of `promises`")
     parser.add_argument("--sets", help="only these data sets, separated by commas")
     arguments = parser.parse_intermixed_args()
     if unknown := set(arguments.suites) - set(SUITES):

@@ -1,4 +1,4 @@
-"""The default model: its gain, the truth of its probabilities and promises, and its cost."""
+"""The default model: its gain, the truth of its probabilities, and its cost."""
 
 import random
 import statistics
@@ -21,15 +21,15 @@ def labelled_sets(bench: Bench) -> list[DataSet]:
     return bench.having("train.tsv", "test.tsv")
 
 
-def train(data: DataSet, *options: object, labels: Path | None = None) -> Run:
+def train(data: DataSet, *options: object) -> Run:
     names = ["--names", data.file("names.tsv")] if data.has("names.tsv") else []
-    files = ["--labels", labels or data.file("train.tsv"), *raw_inputs(data), *names]
+    files = ["--labels", data.file("train.tsv"), *raw_inputs(data), *names]
     return labelprune("train", *files, *options, "-o", fresh(data.work / "default.lp"))
 
 
-def predict(data: DataSet, *options: object, items: Path | None = None) -> Path:
+def predict(data: DataSet, *options: object) -> Path:
     out = fresh(data.work / "default.tsv")
-    labelprune("predict", data.work / "default.lp", *options, "--items", items or data.file("test.tsv"), "-o", out)
+    labelprune("predict", data.work / "default.lp", *options, "--items", data.file("test.tsv"), "-o", out)
     return out
 
 
@@ -125,32 +125,12 @@ def sources(bench: Bench) -> None:
     table("What each source adds to the gain and to training", ["Set", *SOURCES], map(row, labelled_sets(bench)))
 
 
-def split(pairs: pl.DataFrame, seed: int, paths: list[Path], fifth: int = 0) -> None:
+def split(pairs: pl.DataFrame, seed: int, paths: list[Path], fifth: int) -> None:
     """Writes a random four fifths of the items to the first path, and the rest to the second."""
     items = sorted(set(pairs["item"]))
     is_fresh = pl.col("item").is_in(random.Random(seed).sample(items, len(items))[fifth::5])
     for path, part in zip(paths, (~is_fresh, is_fresh), strict=True):
         pairs.filter(part).write_csv(path, separator="\t", quote_style="never")
-
-
-def promises(bench: Bench) -> None:
-    def once(data: DataSet, seed: int) -> tuple[float, bool, bool, float]:
-        known, unknown = paths = [data.work / "known.tsv", data.work / "unknown.tsv"]
-        split(read(data.file("train.tsv")), seed, paths)
-        stated = train(data, "--precision", 0.7, "--seed", seed, labels=known).json()
-        predictions = predict(data, *raw_inputs(data), items=unknown)
-        real = evaluate(unknown, predictions, "--gamma", stated["gamma"])
-        items = judged(read(unknown), predictions).group_by("item").agg(pl.col("hit").sum(), pl.len())
-        error = np.linalg.norm((items["hit"] - real["precision"] * items["len"]).to_numpy()) / int(items["len"].sum())
-        too_good = real["gain_interval"][1] < stated["gain_interval"][0]
-        return real["precision"], real["precision"] < 0.7 - 2 * error, too_good, real["gain"] - stated["gain"]
-
-    def row(data: DataSet) -> list[object]:
-        precision, broken, too_good, more = zip(*(once(data, seed) for seed in range(20)), strict=True)
-        return [data.name, f"{statistics.mean(precision):.3f}", sum(broken), sum(too_good), percent(np.mean(more))]
-
-    header = ["Set", "Mean precision", "Two errors below", "Interval too high", "Real minus stated gain"]
-    table("--precision 0.7 on fresh items, over 20 splits", header, map(row, labelled_sets(bench)))
 
 
 def outside(bench: Bench) -> None:
