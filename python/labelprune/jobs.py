@@ -53,10 +53,16 @@ class Model:
         drop: Table | Collection[str] = None,
         columns: Columns | None = None,
         threads: int | None = None,
+        return_summary: bool = False,
     ) -> Table:
-        """Labels the items of the inputs, by the model's cut unless given another."""
+        """Labels the items of the inputs, by the model's cut unless given another.
+
+        With `return_summary`, also returns what `predict --json` prints, such as `gamma` and `expected_precision`.
+        """
         given = {name: value for name, value in locals().items() if name != "self"} | {"scores": several(scores)}
-        return like(self._native.predict(arguments(**given)), graph, texts, *several(scores))
+        table, summary = self._native.predict(arguments(**given))
+        predictions = like(table, graph, texts, *several(scores))
+        return (predictions, json.loads(summary)) if return_summary else predictions
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,6 +9,7 @@ import functools
 import hashlib
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -21,6 +22,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from labelprune import _native
+from labelprune._tables import arguments
 from labelprune.jobs import Model
 
 __all__ = ["predict", "propagate", "prune"]
@@ -180,6 +182,24 @@ def _whole_items(batches: Batches) -> Iterator[pa.Table]:
         yield pa.Table.from_batches(waiting)
 
 
+def _settle(promise: _native.Promise, rows: DataFrame, survey: Callable[[pa.Table], _native.Promise | None]) -> float:
+    """The gamma that keeps a promise over all the rows' items, which takes a pass over them."""
+
+    def step(batches: Batches) -> Batches:
+        parts = filter(None, map(survey, _whole_items(batches)))
+        if total := next(parts, None):
+            for part in parts:
+                total.merge(part.json())
+            yield pa.record_batch({"promise": [total.json()]})
+
+    for row in rows.mapInArrow(step, "promise string").collect():
+        promise.merge(row.promise)
+    expected = promise.expected_precision()
+    outcome = "no label is that likely" if expected is None else f"expect {expected:.1%} of the labels to be right"
+    print(f"labelprune: at gamma {promise.gamma()}, {outcome}.", file=sys.stderr)
+    return promise.gamma()
+
+
 def predict(
     model: str | os.PathLike[str],
     *,
@@ -191,7 +211,10 @@ def predict(
     top: int | None = None,
     drop: Sequence[str] | None = None,
 ) -> DataFrame:
-    """Labels every item of the inputs with a model file that the driver can read."""
+    """Labels every item of the inputs with a model file that the driver can read.
+
+    A promised precision is kept over all the items: this call then passes over them, and prints the gamma.
+    """
     given = [("graph", graph), ("texts", texts)]
     given += [("scores", each) for each in ([scores] if isinstance(scores, DataFrame) else scores)]
     inputs = [(kind, frame) for kind, frame in given if frame is not None]
@@ -201,12 +224,15 @@ def predict(
     columns = {"graph": ("query", "weight"), "texts": ("text", "unused"), "scores": ("label", "score")}
     kinds = [kind for kind, _ in inputs]
 
-    def label(model: Model, rows: pa.Table) -> pa.Table:
+    def keywords(rows: pa.Table) -> dict[str, Any]:
         tables: dict[str, Any] = {"scores": []}
         for number, kind in enumerate(kinds):
             own = rows.filter(pc.field("input") == number).rename_columns(["item", *columns[kind], "input"])
             tables[kind] = [*tables[kind], own] if kind == "scores" else own
-        return model.predict(**tables, gamma=gamma, precision=precision, top=top, drop=drop, threads=1)
+        return tables | {"drop": drop, "threads": 1}
+
+    def survey(model: Model, rows: pa.Table) -> _native.Promise | None:
+        return model._native.survey(arguments(**keywords(rows), gamma=gamma, precision=precision, top=top))
 
     def long(number: int, kind: str, frame: DataFrame) -> DataFrame:
         names = ("value", "item", "number") if kind == "graph" else ("item", "value", "number")
@@ -216,13 +242,15 @@ def predict(
         lambda rows, more: rows.union(more), (long(number, *each) for number, each in enumerate(inputs))
     )
     # A wrong model or cut is refused now, rather than in every task.
-    label(Model.load(model), rows.limit(0).toArrow())
+    promise = survey(Model.load(model), rows.limit(0).toArrow())
     name = _ship(rows, Path(model))
-    return (
-        rows.repartition("item")
-        .sortWithinPartitions("item")
-        .mapInArrow(
-            lambda batches: (part for own in _whole_items(batches) for part in label(_shipped(name), own).to_batches()),
-            PREDICTIONS,
-        )
-    )
+    rows = rows.repartition("item").sortWithinPartitions("item")
+    cut: dict[str, Any] = {"gamma": gamma, "top": top}
+    if promise is not None:
+        cut = {"gamma": _settle(promise, rows, lambda own: survey(_shipped(name), own))}
+
+    def label(batches: Batches) -> Batches:
+        for own in _whole_items(batches):
+            yield from _shipped(name).predict(**keywords(own), **cut).to_batches()
+
+    return rows.mapInArrow(label, PREDICTIONS)

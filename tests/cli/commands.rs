@@ -119,7 +119,7 @@ fn prune_gives_verdicts_or_cleaned_predictions() {
 }
 
 #[test]
-fn the_demo_keeps_topics_and_prunes_years() {
+fn the_demo_keeps_topics_and_prunes_the_editors_notes() {
     let sandbox = Sandbox::new();
     assert!(sandbox.ok("demo -o .").contains("synthetic"));
     let summary = sandbox.json("inspect model.lp");
@@ -127,9 +127,12 @@ fn the_demo_keeps_topics_and_prunes_years() {
     let verdicts = sandbox.ok("inspect model.lp --labels");
     assert_eq!(verdicts, sandbox.read("verdicts.tsv"));
     let verdicts = rows(&verdicts);
-    let years: Vec<_> =
-        verdicts.iter().filter(|row| row[0].ends_with("establishments") && row[3] != "0").collect();
-    assert!(years.iter().filter(|row| row[6] == "prune").count() * 10 > years.len() * 9);
+    let pruned: Vec<&str> = verdicts.iter().filter(|row| row[6] == "prune").map(|row| row[0]).collect();
+    assert!(
+        pruned.len() == 4 && pruned.iter().all(|label| label.to_lowercase().contains("pages")),
+        "{pruned:?}"
+    );
+    assert!(!sandbox.read("predictions.tsv").contains("establishments"));
     assert!(verdicts.iter().any(|row| row[0] == "Lighthouses" && row[6] == "keep"));
 
     let fresh = sandbox.json(&format!(

@@ -5,6 +5,7 @@ mod commands;
 mod documentation;
 mod experiments;
 mod faults;
+mod honesty;
 mod matrices;
 mod messages;
 mod old_models;

@@ -2,15 +2,15 @@
 
 use crate::labels::LabelNames;
 use crate::sparse::{Entry, Matrix, to_set};
-use crate::store::{LabelKeys, Names, Strings};
+use crate::store::{LabelKeys, Strings};
 use crate::{Input, InputSet};
 
 /// A bipartite graph of queries and items.
 #[derive(Clone)]
 pub struct Graph {
-    /// The queries.
-    pub queries: Names,
-    /// For each item, its queries by id with their positive weights.
+    /// The queries. A model keeps them up to the last that an example has, so those should come first.
+    pub queries: Strings,
+    /// For each item, its queries, in the order of their ids, with their positive weights.
     pub edges: Matrix,
 }
 
@@ -119,15 +119,40 @@ impl Items {
     }
 }
 
-/// The true labels of the first items. An empty row is an example that has none.
+/// The true labels of some items. An empty row is an item that has none.
+#[derive(Clone, Default)]
+pub struct Truth {
+    /// For each item, its labels by id, each with the value 1.
+    pub labels: Matrix,
+    /// If parents were added to those, the labels as they were given.
+    pub without_parents: Option<Matrix>,
+}
+
+impl Truth {
+    /// The labels as given, with their parents if there are any. Only one level is added, so cycles
+    /// among the parents do no harm.
+    pub fn new(given: Matrix, parents: Option<&Matrix>) -> Self {
+        let Some(parents) = parents else { return Self { labels: given, without_parents: None } };
+        let labels = Matrix::from_fn((given.height(), given.width().max(parents.width())), |item, row| {
+            for label in given.row(item) {
+                row.push(*label);
+                row.extend(parents.row(label.index()).iter().map(|parent| Entry::new(parent.id, 1.0)));
+            }
+            to_set(row);
+        });
+        Self { labels, without_parents: Some(given) }
+    }
+}
+
+/// The first items, whose labels are known.
 #[derive(Clone, Default)]
 pub struct Examples {
     /// The label set.
     pub labels: LabelKeys,
-    /// For each example, its labels by id, each with the value 1.
-    pub truth: Matrix,
+    /// Their labels.
+    pub truth: Truth,
     /// The labels of the items that follow the examples, in their rows, to choose the cut on.
-    pub validation: Option<Matrix>,
+    pub validation: Option<Truth>,
     /// What labels are called in texts.
     pub names: LabelNames,
     /// The broader labels of each.
@@ -137,23 +162,11 @@ pub struct Examples {
 impl Examples {
     /// The number of examples.
     pub fn len(&self) -> usize {
-        self.truth.height()
+        self.truth.labels.height()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
-}
-
-/// Adds to each row of `truth` the parents of its labels. Only one level is added, so cycles among
-/// the parents do no harm.
-pub fn with_parents(truth: &Matrix, parents: &Matrix) -> Matrix {
-    Matrix::from_fn((truth.height(), truth.width().max(parents.width())), |index, row| {
-        for label in truth.row(index) {
-            row.push(*label);
-            row.extend(parents.row(label.index()).iter().map(|parent| Entry::new(parent.id, 1.0)));
-        }
-        to_set(row);
-    })
 }

@@ -18,6 +18,7 @@ pub mod sources;
 pub mod sparse;
 pub mod store;
 pub mod text;
+pub mod twins;
 mod watch;
 
 pub use error::{Error, Result};

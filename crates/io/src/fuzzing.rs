@@ -8,8 +8,8 @@ use crate::formats::npz;
 use crate::wikipedia::{sql, wikitext, xml};
 use crate::{Format, Location, Reader, Table};
 use labelprune_core::Unwatched;
-use labelprune_core::items::{Examples, Graph, Items, Scores, Texts};
-use labelprune_core::model::{Model, Settings};
+use labelprune_core::items::{Examples, Graph, Items, Scores, Texts, Truth};
+use labelprune_core::model::{Fit, Model, Settings};
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sparse::{Entry, Matrix};
 use labelprune_core::store::{LabelKeys, NameTable, file};
@@ -115,15 +115,24 @@ static TRAINED: LazyLock<(Items, Vec<u8>)> = LazyLock::new(|| {
     });
     let items = Items {
         names: names.into_iter().collect(),
-        graph: Some(Graph { queries: queries.into(), edges: matrix.clone() }),
+        graph: Some(Graph { queries: queries.into_strings(), edges: matrix.clone() }),
         texts: Some(Texts { strings: names.into_iter().collect(), indices: (0..8).map(Some).collect() }),
         features: Some(matrix.clone()),
         scores: vec![Scores { labels: labels.clone(), ranked: matrix.clone() }],
     };
-    let (examples, mut bytes) = (Examples { labels, truth: matrix, ..Examples::default() }, Vec::new());
-    Model::fit(&items, &examples, &[], &Settings::default(), &Unwatched)
-        .and_then(|model| model.write(&mut bytes))
-        .expect("the sample trains");
+    let (examples, mut bytes) =
+        (Examples { labels, truth: Truth::new(matrix, None), ..Examples::default() }, Vec::new());
+    Fit {
+        items: &items,
+        examples: &examples,
+        others: &[],
+        drop: &[],
+        settings: &Settings::default(),
+        watch: &Unwatched,
+    }
+    .run()
+    .and_then(|new| new.assess(None).write(&mut bytes))
+    .expect("the sample trains");
     (items, bytes)
 });
 

@@ -158,17 +158,17 @@ impl Reader<'_> {
         pipeline(blocks, work, sink).map(|()| promised)
     }
 
-    /// The labels of a list, or those that a verdicts table prunes.
+    /// The labels of a list, or those that a verdicts table prunes or drops.
     pub fn dropped(&self, location: &Location) -> Result<Vec<String>> {
         let mut labels = Vec::new();
         self.read(location, Table::Drop, |batch| {
             for (label, verdict, _) in batch.rows() {
                 match verdict.to_lowercase().as_str() {
                     "keep" => {}
-                    "prune" | "" => labels.push(label.to_string()),
+                    "prune" | "drop" | "" => labels.push(label.to_string()),
                     _ => {
                         return Err(location.problem(format!(
-                            "the verdict of {label:?} is {verdict:?}; it must be keep or prune"
+                            "the verdict of {label:?} is {verdict:?}; it must be keep, prune or drop"
                         )));
                     }
                 }

@@ -92,11 +92,12 @@ impl Evaluate<'_> {
             let gamma = gamma.unwrap_or(ASSUMED_GAMMA);
             evaluate(truth, &judge(predictions), baseline.as_ref(), train_labels, gamma)
         };
+        let truth = &dataset.examples.truth;
         Ok(Evaluated {
-            evaluation: against(&dataset.examples.truth, dataset.train_labels.as_ref()),
+            evaluation: against(&truth.labels, dataset.train_labels.as_ref().map(|train| &train.labels)),
             gamma_assumed: gamma.is_none(),
             // The training labels have their parents too, so they say nothing of this truth.
-            without_parents: dataset.truth_without_parents.as_ref().map(|truth| against(truth, None)),
+            without_parents: truth.without_parents.as_ref().map(|truth| against(truth, None)),
             ignored: count_unjudged(predictions, dataset.examples.len()),
         })
     }

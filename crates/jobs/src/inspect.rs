@@ -30,6 +30,8 @@ pub struct Inspected {
     pub settings: Settings,
     /// The strongest rules that substitution learned.
     pub substitutions: Vec<Implication>,
+    /// A few queries that many examples share.
+    pub common_queries: Vec<String>,
 }
 
 impl Inspect {
@@ -46,6 +48,7 @@ impl Inspect {
             summary: model.summary(),
             settings: model.settings().clone(),
             substitutions: model.substitutions(SUBSTITUTIONS),
+            common_queries: model.common_queries().to_vec(),
         })
     }
 }
@@ -53,6 +56,9 @@ impl Inspect {
 impl fmt::Display for Inspected {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         text::write_summary(out, &self.summary)?;
+        if !self.common_queries.is_empty() {
+            writeln!(out, "\nThe commonest queries: {}.", text::printable(&self.common_queries.join("; ")))?;
+        }
         if !self.substitutions.is_empty() {
             writeln!(out, "\nThe strongest substitutions:")?;
         }

@@ -25,3 +25,4 @@ mod text;
 pub mod train;
 
 pub use error::{Error, Result};
+pub use text::Group;

@@ -178,7 +178,7 @@ pub fn verdicts(batch: &RecordBatch, gamma: f64, output: &Location) -> Result<()
         examples[id as usize] = own as u32;
         counts[id as usize] = Counts { tp: tp as u32, fp: fp as u32 };
     }
-    let verdicts = Verdicts { labels, examples: examples.into(), counts: counts.into(), after: None, gamma };
+    let verdicts = Verdicts::by_counts(labels, examples, counts, gamma);
     let mut table = TableWriter::create(output, verdict_columns(RuleKind::Prune), &[])?;
     tables::write_verdicts(&mut table, &verdicts)?;
     tables::commit(Some(table))

@@ -4,8 +4,12 @@ use crate::error::Result;
 use crate::files::{InputFiles, input_paths};
 use crate::options::CutOptions;
 use crate::tables::{self, PREDICTIONS};
+use crate::text::Group;
 use crate::{model_file, text};
-use labelprune_core::model::{Emitted, Model};
+use labelprune_core::items::Items;
+use labelprune_core::model::{Emitted, Model, Run, Selection, Traits};
+use labelprune_core::rules::cut::Cut;
+use labelprune_core::rules::promise::Promise;
 use labelprune_io::items::ItemFiles;
 use labelprune_io::{Location, Reader};
 use serde::Serialize;
@@ -35,11 +39,43 @@ pub struct Predict<'a> {
     pub output: Option<Location>,
 }
 
-/// The summary of [`Predict`] and of [`Propagate`](crate::propagate::Propagate).
+/// The summary of [`Predict`].
 #[derive(Serialize)]
-pub struct Predicted(pub Emitted);
+pub struct Predicted {
+    /// What the items got.
+    #[serde(flatten)]
+    pub emitted: Emitted,
+    /// What the model's examples are like, and what they got at the same cut when held out.
+    pub examples: Group,
+    /// The same for these items.
+    pub others: Group,
+}
+
+/// The items of a job, and the cut for them.
+struct Prepared {
+    items: Items,
+    rows: Vec<u32>,
+    selection: Selection,
+}
 
 impl Predict<'_> {
+    fn with_model<T>(&self, work: impl FnOnce(&Model) -> Result<T>) -> Result<T> {
+        match self.model {
+            ModelRef::Saved(path) => work(&model_file::open(path)?),
+            ModelRef::Open(model) => work(model),
+        }
+    }
+
+    fn prepare(&self, model: &Model, cut: Option<Cut>, reader: Reader) -> Result<Prepared> {
+        self.inputs.require(model)?;
+        let selection = model.select(cut, &self.cut.read_dropped(reader)?)?;
+        let dataset = ItemFiles { list: self.items.as_ref(), ..self.inputs.item_files() }.read(reader)?;
+        let items = dataset.items;
+        self.inputs.check_score_order(model, &items)?;
+        let rows = dataset.listed.unwrap_or_else(|| (0..items.len() as u32).collect());
+        Ok(Prepared { items, rows, selection })
+    }
+
     /// Runs the job.
     pub fn run(&self, reader: Reader) -> Result<Predicted> {
         let cut = self.cut.check()?;
@@ -48,26 +84,40 @@ impl Predict<'_> {
             paths.push(path);
         }
         let mut table = tables::begin(self.output.as_ref(), PREDICTIONS, &paths)?;
-        let model = match self.model {
-            ModelRef::Saved(path) => &model_file::open(path)?,
-            ModelRef::Open(model) => model,
-        };
-        self.inputs.require(model)?;
-        let selection = model.select(cut, &self.cut.read_dropped(reader)?)?;
+        self.with_model(|model| {
+            let Prepared { items, rows, selection } = self.prepare(model, cut, reader)?;
+            let emitted =
+                tables::write_predictions(table.as_mut(), model, &selection, &items, &rows, reader.watch)?;
+            tables::commit(table)?;
+            let held_out = emitted.gamma.and_then(|gamma| model.curves()?.own().at(gamma));
+            Ok(Predicted {
+                emitted,
+                examples: Group {
+                    traits: model.traits(),
+                    emitted_per_item: held_out.map(|tally| tally.emitted() / tally.items()),
+                },
+                others: Group::labelled(Traits::of(&items, &rows), &emitted),
+            })
+        })
+    }
 
-        let dataset = ItemFiles { list: self.items.as_ref(), ..self.inputs.item_files() }.read(reader)?;
-        let items = dataset.items;
-        self.inputs.check_score_order(model, &items)?;
-        let rows = dataset.listed.unwrap_or_else(|| (0..items.len() as u32).collect());
-        let emitted =
-            tables::write_predictions(table.as_mut(), model, &selection, &items, &rows, reader.watch)?;
-        tables::commit(table)?;
-        Ok(Predicted(emitted))
+    /// For a run that is spread over many jobs: what these items add to its promise, if it makes one.
+    pub fn survey(&self, reader: Reader) -> Result<Option<Promise>> {
+        self.with_model(|model| {
+            let Prepared { items, rows, selection } = self.prepare(model, self.cut.check()?, reader)?;
+            Ok(model.survey(Run {
+                binding: &model.bind(&items)?,
+                rows: &rows,
+                selection: &selection,
+                watch: reader.watch,
+            })?)
+        })
     }
 }
 
 impl fmt::Display for Predicted {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        text::write_emitted(out, &self.0)
+        text::write_emitted(out, &self.emitted)?;
+        text::write_comparison(out, self.examples, self.others, &self.emitted)
     }
 }

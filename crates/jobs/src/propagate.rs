@@ -3,12 +3,15 @@
 use crate::error::Result;
 use crate::files::{InputFiles, LabelFiles};
 use crate::options::{FitOptions, PropagationOptions};
-use crate::predict::Predicted;
 use crate::tables::{self, PREDICTIONS};
-use crate::train::Training;
+use crate::text;
+use crate::train::{Purpose, Training};
+use labelprune_core::model::Emitted;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::sources::SourceKind;
 use labelprune_io::{Location, Reader};
+use serde::Serialize;
+use std::fmt;
 
 /// The settings of the job.
 pub struct Propagate {
@@ -39,12 +42,13 @@ impl Propagate {
     }
 
     /// Runs the job.
-    pub fn run(&self, reader: Reader) -> Result<Predicted> {
+    pub fn run(&self, reader: Reader) -> Result<Propagated> {
         let training = self.training();
         let training = training.check()?;
         let mut table = tables::begin(self.output.as_ref(), PREDICTIONS, &training.input_paths)?;
-        let (model, dataset) = training.fit(reader)?;
-        let selection = model.select(None, &[])?;
+        let (new, dataset) = training.fit(Purpose::TheOthers, reader)?;
+        let model = new.assess(None);
+        let selection = model.own_selection();
         let others = dataset.others();
         let emitted = tables::write_predictions(
             table.as_mut(),
@@ -55,6 +59,16 @@ impl Propagate {
             reader.watch,
         )?;
         tables::commit(table)?;
-        Ok(Predicted(emitted))
+        Ok(Propagated(emitted))
+    }
+}
+
+/// The summary of [`Propagate`].
+#[derive(Serialize)]
+pub struct Propagated(pub Emitted);
+
+impl fmt::Display for Propagated {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        text::write_emitted(out, &self.0)
     }
 }

@@ -5,7 +5,7 @@ use crate::files::{LabelFiles, input_paths};
 use crate::options::{ScoreFilter, count_unjudged};
 use crate::tables::{self, PREDICTIONS, verdict_columns};
 use labelprune_core::metrics::{Counts, Figures, Judged};
-use labelprune_core::model::Verdicts;
+use labelprune_core::model::{Verdict, Verdicts};
 use labelprune_core::rules::cut::check_gamma;
 use labelprune_core::rules::{RuleKind, prune, shuffled};
 use labelprune_core::{Input, message};
@@ -114,18 +114,14 @@ impl Prune {
         let mut table = tables::begin(self.output.as_ref(), columns, &inputs)?;
         let dataset = files.read(reader)?;
 
-        let truth = &dataset.examples.truth;
+        let truth = &dataset.examples.truth.labels;
         let scores = &dataset.judged[0];
         let order = shuffled(truth.height(), SEED);
         let predicted = self.filter.apply(scores, truth.height()).select_rows(&order);
-        let judged_rows = Judged::new(predicted, |item| truth.row(order[item] as usize));
-        let verdicts = Verdicts {
-            labels: dataset.examples.labels.clone(),
-            examples: truth.column_counts(truth.all_rows()).into(),
-            counts: Counts::of_all(&judged_rows).into(),
-            after: None,
-            gamma,
-        };
+        let judged = Judged::new(predicted, |item| truth.row(order[item] as usize));
+        let examples = truth.column_counts(truth.all_rows());
+        let verdicts =
+            Verdicts::by_counts(dataset.examples.labels.clone(), examples, Counts::of_all(&judged), gamma);
 
         match &mut table {
             Some(table) if self.predictions.is_some() => self.write_kept(table, &dataset, &verdicts)?,
@@ -137,11 +133,11 @@ impl Prune {
             items: truth.height(),
             gamma,
             labels: verdicts.counts.iter().filter(|counts| counts.predicted() > 0).count(),
-            pruned: verdicts.pruned(),
+            pruned: verdicts.count(Verdict::Prune),
             exclusion: self.annif_exclude.map(|limit| Exclusion::new(&verdicts, limit)),
             ignored: count_unjudged(scores, truth.height()),
-            before: judged_rows.tally().figures(gamma),
-            after: prune::crossed_curve(&judged_rows, &[gamma]).points[0].tally.figures(gamma),
+            before: judged.tally().figures(gamma),
+            after: prune::crossed_curve(&judged, &[gamma]).points[0].tally.figures(gamma),
         })
     }
 }

@@ -131,7 +131,7 @@ pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Re
             Cell::Count(counts.fp.into()),
             counts.precision().map_or(Cell::Missing, |precision| Cell::Number(precision as f32)),
             Cell::Number(verdicts.harm(label) as f32),
-            Cell::Text(if verdicts.is_pruned(label) { "prune" } else { "keep" }),
+            Cell::Text(verdicts.verdicts[index].name()),
             Cell::Count(after.tp.into()),
             Cell::Count(after.fp.into()),
             Cell::Number(after.harm(verdicts.gamma) as f32),

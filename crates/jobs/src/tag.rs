@@ -2,9 +2,11 @@
 
 use crate::error::Result;
 use crate::tables::{self, PREDICTIONS, verdict_columns};
-use crate::train::Training;
+use crate::text::Group;
+use crate::train::{Purpose, Training};
 use crate::{model_file, text};
 use labelprune_core::model::{Emitted, Model, Summary, Traits};
+use labelprune_core::rules::cut::Cut;
 use labelprune_io::{Format, Location, Output, Reader, TableWriter, make_folder};
 use labelprune_report::Report;
 use serde::Serialize;
@@ -15,6 +17,9 @@ pub(crate) const PREDICTIONS_FILE: &str = "predictions.tsv";
 pub(crate) const VERDICTS_FILE: &str = "verdicts.tsv";
 pub(crate) const MODEL_FILE: &str = "model.lp";
 pub(crate) const REPORT_FILE: &str = "report.html";
+/// With more items to label, the figures go by a sample of them, so that saving need not wait for all.
+const LARGE_RUN: usize = 500_000;
+const SAMPLE: usize = 20_000;
 
 /// The settings of the job.
 pub struct Tag {
@@ -47,7 +52,7 @@ pub struct Tagged {
     /// What the other items got.
     pub emitted: Emitted,
     /// What the other items are like.
-    pub others: Traits,
+    pub others: Group,
     /// The folder written, if any.
     pub output: Option<String>,
 }
@@ -80,27 +85,34 @@ impl Tag {
         let mut model_output = self.begin_file(MODEL_FILE, inputs)?;
         let mut report_output = self.begin_file(REPORT_FILE, inputs)?;
 
-        let (model, dataset) = training.fit(reader)?;
+        let (new, dataset) = training.fit(Purpose::TheOthers, reader)?;
         let items = &dataset.items;
         let others = dataset.others();
-        let selection = model.select(None, &[])?;
-        // Saving a large model mostly waits for the disk, so it runs beside the labelling.
-        let emitted = std::thread::scope(|scope| {
-            let saving = scope.spawn(|| match &mut model_output {
-                Some(output) => model_file::write(output, &model),
-                None => Ok(()),
-            });
-            let emitted = tables::write_predictions(
-                Some(&mut predictions),
-                &model,
-                &selection,
-                items,
-                &others,
-                reader.watch,
-            );
-            saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            emitted
-        })?;
+        let selection = new.unassessed().own_selection();
+        let mut label = |model: &Model| {
+            tables::write_predictions(Some(&mut predictions), model, &selection, items, &others, reader.watch)
+        };
+        let mut save =
+            |model: &Model| model_output.as_mut().map_or(Ok(()), |output| model_file::write(output, model));
+        let model;
+        let emitted;
+        if others.len() <= LARGE_RUN || matches!(new.unassessed().cut(), Cut::Precision(_)) {
+            emitted = label(new.unassessed())?;
+            model = new.assess(Some(&emitted));
+            save(&model)?;
+        } else {
+            let sample: Vec<u32> = others.iter().copied().step_by(others.len() / SAMPLE).collect();
+            let of_sample =
+                tables::write_predictions(None, new.unassessed(), &selection, items, &sample, reader.watch)?;
+            model = new.assess(Some(&of_sample));
+            // Saving a large model mostly waits for the disk, so it runs beside the labelling.
+            emitted = std::thread::scope(|scope| {
+                let saving = scope.spawn(|| save(&model));
+                let emitted = label(&model);
+                saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                emitted
+            })?;
+        }
         tables::write_verdicts(&mut verdicts, &model.verdicts())?;
         let report = Report::new(&model, items, &dataset.examples, Some(emitted))?.to_string();
         if let Some(output) = &mut report_output {
@@ -115,7 +127,7 @@ impl Tag {
         let summary = Tagged {
             summary: model.summary(),
             emitted,
-            others: Traits::of(items, dataset.examples.len()..items.len()),
+            others: Group::labelled(Traits::of(items, &others), &emitted),
             output: self.folder.as_ref().map(|folder| folder.display().to_string()),
         };
         Ok(TagResults { summary, model, report })
@@ -127,7 +139,14 @@ impl fmt::Display for Tagged {
         text::write_summary(out, &self.summary)?;
         writeln!(out)?;
         text::write_emitted(out, &self.emitted)?;
-        text::write_comparison(out, &self.summary, self.others, &self.emitted)?;
+        let own = self.summary.methods.last().map(|method| method.figures.emitted_per_item);
+        text::write_comparison(
+            out,
+            Group { traits: self.summary.traits, emitted_per_item: own },
+            self.others,
+            &self.emitted,
+        )?;
+        writeln!(out)?;
         if let Some(folder) = &self.output {
             writeln!(
                 out,

@@ -5,7 +5,7 @@ use crate::files::{InputFiles, LabelFiles, input_paths};
 use crate::options::{CutOptions, FitOptions};
 use crate::{model_file, text};
 use labelprune_core::Argument::Setting;
-use labelprune_core::model::{Model, Settings, Summary};
+use labelprune_core::model::{Fit, Model, NewModel, Settings, Summary};
 use labelprune_core::rules::RuleKind;
 use labelprune_core::{Input, Message, message};
 use labelprune_io::items::{Dataset, ItemFiles};
@@ -30,6 +30,15 @@ pub struct Training {
     pub fit: FitOptions,
     /// Which labels to emit.
     pub cut: CutOptions,
+}
+
+/// The items that a model is fitted for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// Those that are yet to come.
+    NewItems,
+    /// Those of the inputs that are no examples.
+    TheOthers,
 }
 
 /// A [`Training`] that passed all checks that need no data.
@@ -73,14 +82,14 @@ impl Training {
 
     /// Fits a model, and writes nothing.
     pub fn run(&self, reader: Reader) -> Result<Model> {
-        let (model, _) = self.check()?.fit(reader)?;
-        Ok(model)
+        let (new, _) = self.check()?.fit(Purpose::NewItems, reader)?;
+        Ok(new.assess(None))
     }
 }
 
 impl CheckedTraining<'_> {
     /// Reads the tables and fits a model to them.
-    pub fn fit(&self, reader: Reader) -> Result<(Model, Dataset)> {
+    pub fn fit(&self, purpose: Purpose, reader: Reader) -> Result<(NewModel, Dataset)> {
         let training = self.training;
         let dropped = training.cut.read_dropped(reader)?;
         let files = ItemFiles {
@@ -90,9 +99,16 @@ impl CheckedTraining<'_> {
             validation: training.validation.as_ref(),
             ..training.inputs.item_files()
         };
-        let dataset = Dataset { truth_without_parents: None, ..files.read(reader)? };
-        let model = Model::fit(&dataset.items, &dataset.examples, &dropped, &self.settings, reader.watch)?;
-        Ok((model, dataset))
+        let dataset = files.read(reader)?;
+        let fit = Fit {
+            items: &dataset.items,
+            examples: &dataset.examples,
+            others: &if purpose == Purpose::TheOthers { dataset.others() } else { Vec::new() },
+            drop: &dropped,
+            settings: &self.settings,
+            watch: reader.watch,
+        };
+        Ok((fit.run()?, dataset))
     }
 }
 
@@ -124,7 +140,8 @@ impl Train {
             return Err(Error::call("the model and the report need a file each"));
         }
 
-        let (model, dataset) = training.fit(reader)?;
+        let (new, dataset) = training.fit(Purpose::NewItems, reader)?;
+        let model = new.assess(None);
         reader.watch.begin("saving the model", 0);
         model_file::write(&mut output, &model)?;
         if let Some(mut report) = report {

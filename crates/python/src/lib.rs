@@ -3,6 +3,7 @@
 mod arguments;
 mod jobs;
 mod model;
+mod promise;
 mod results;
 mod running;
 mod spark;
@@ -16,6 +17,8 @@ mod _native {
     use super::jobs::{evaluate, main, propagate, prune, tag, train};
     #[pymodule_export]
     use super::model::Model;
+    #[pymodule_export]
+    use super::promise::Promise;
     #[pymodule_export]
     use super::spark::{LabelSet, Means, check_gamma, clean, verdicts};
     use pyo3::prelude::*;

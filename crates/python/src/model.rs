@@ -1,7 +1,8 @@
 //! A fitted model.
 
 use crate::arguments::Arguments;
-use crate::results::{ArrowTable, json};
+use crate::promise::Promise;
+use crate::results::{ArrowTable, json, new_table, take_table};
 use crate::running::{Runner, exception};
 use labelprune_jobs::model_file;
 use labelprune_jobs::predict::{ModelRef, Predict};
@@ -50,16 +51,28 @@ impl Model {
         json(self.0.settings())
     }
 
-    fn predict(&self, py: Python, arguments: Arguments) -> PyResult<ArrowTable> {
-        let job = Predict {
+    /// Returns the predictions, and the summary as JSON.
+    fn predict(&self, py: Python, arguments: Arguments) -> PyResult<(ArrowTable, String)> {
+        let table = new_table();
+        let job = Predict { output: Some(table.clone()), ..self.prediction(&arguments)? };
+        let summary = arguments.runner()?.run(py, |reader| job.run(reader))?;
+        Ok((take_table(&table)?, json(summary)))
+    }
+
+    fn survey(&self, py: Python, arguments: Arguments) -> PyResult<Option<Promise>> {
+        let job = self.prediction(&arguments)?;
+        Ok(arguments.runner()?.run(py, |reader| job.survey(reader))?.map(Promise))
+    }
+}
+
+impl Model {
+    fn prediction(&self, arguments: &Arguments) -> PyResult<Predict<'_>> {
+        Ok(Predict {
             model: ModelRef::Open(&self.0),
             items: arguments.location("items")?,
             inputs: arguments.inputs()?,
             cut: arguments.cut()?,
             output: None,
-        };
-        arguments
-            .runner()?
-            .run_for_table(py, |reader, table| Predict { output: Some(table), ..job }.run(reader))
+        })
     }
 }

@@ -7,7 +7,7 @@ use askama::Template;
 use labelprune_core::Result;
 use labelprune_core::items::{Examples, Items};
 use labelprune_core::metrics::{Counts, Figures};
-use labelprune_core::model::{Emitted, Implication, Model, Summary, Verdicts};
+use labelprune_core::model::{Emitted, Implication, Measured, Model, Summary, Verdict, Verdicts};
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sources::SourceKind;
 use labelprune_core::sparse::Entry;
@@ -21,6 +21,16 @@ const SAMPLE: usize = 12;
 /// The most labels shown for an item, and the most characters of a name or a text.
 const SHOWN: usize = 10;
 const CHARACTERS: usize = 80;
+
+/// The items that a model's figures were measured on, in words.
+pub fn measured_items(measured: Measured) -> &'static str {
+    match measured {
+        Measured::HeldOut => "held-out examples",
+        Measured::WithoutTwins => "held-out examples that have no twin",
+        Measured::LikeOthers => "held-out examples that are as hard as the other items",
+        Measured::Validation => "validation items",
+    }
+}
 
 fn short(text: &str) -> String {
     text.char_indices().nth(CHARACTERS).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
@@ -38,7 +48,7 @@ struct LabelRow {
     before: Counts,
     after: Counts,
     harm: f64,
-    pruned: bool,
+    verdict: Verdict,
     items: Vec<String>,
 }
 
@@ -75,13 +85,18 @@ pub struct Report {
 
 fn label_rows(verdicts: &Verdicts, items: &Items, examples: &Examples) -> [Vec<LabelRow>; 2] {
     let order = verdicts.by_harm();
-    let harmful: Vec<u32> =
-        order.iter().copied().take(LISTED).filter(|&label| verdicts.harm(label) > 0.0).collect();
+    let is_kept = |label: u32| verdicts.verdicts[label as usize] == Verdict::Keep;
+    let harmful: Vec<u32> = order
+        .iter()
+        .copied()
+        .filter(|&label| verdicts.own_harm(label) > 0.0 || !is_kept(label))
+        .take(LISTED)
+        .collect();
     let useful: Vec<u32> =
-        order.iter().copied().rev().take(LISTED).filter(|&label| verdicts.harm(label) < 0.0).collect();
+        order.iter().copied().rev().take(LISTED).filter(|&label| verdicts.own_harm(label) < 0.0).collect();
     let (mut wanted, mut found) = (vec![0; verdicts.labels.len()], HashMap::<u32, Vec<String>>::new());
     harmful.iter().chain(&useful).for_each(|&label| wanted[label as usize] = EXAMPLES as u8);
-    for (item, labels) in examples.truth.rows().enumerate() {
+    for (item, labels) in examples.truth.labels.rows().enumerate() {
         for label in labels {
             if wanted[label.index()] > 0 {
                 wanted[label.index()] -= 1;
@@ -90,15 +105,15 @@ fn label_rows(verdicts: &Verdicts, items: &Items, examples: &Examples) -> [Vec<L
         }
     }
     let mut row = |label: u32| {
-        let (index, pruned) = (label as usize, verdicts.is_pruned(label));
-        let kept = if pruned { Counts::default() } else { verdicts.counts[index] };
+        let index = label as usize;
+        let kept = if is_kept(label) { verdicts.counts[index] } else { Counts::default() };
         LabelRow {
             name: short(verdicts.labels.get(index)),
             examples: verdicts.examples[index],
             before: verdicts.counts[index],
             after: verdicts.after.as_ref().map_or(kept, |after| after[index]),
-            harm: verdicts.harm(label),
-            pruned,
+            harm: verdicts.own_harm(label),
+            verdict: verdicts.verdicts[index],
             items: found.remove(&label).unwrap_or_default(),
         }
     };
@@ -106,11 +121,11 @@ fn label_rows(verdicts: &Verdicts, items: &Items, examples: &Examples) -> [Vec<L
 }
 
 /// Evenly spaced items that are no examples, whether they get labels or not.
-fn sample(model: &Model, items: &Items, examples: usize) -> Result<Vec<SampledItem>> {
+fn sample(model: &Model, items: &Items, examples: usize, cut: Option<Cut>) -> Result<Vec<SampledItem>> {
     let binding = model.bind(items)?;
     let step = (items.len() - examples).div_ceil(SAMPLE).max(1);
     let rows: Vec<u32> = (examples as u32..items.len() as u32).step_by(step).collect();
-    let labelled = model.labeller().label(&binding, &rows, &model.select(None, &[])?);
+    let labelled = model.labeller().label(&binding, &rows, &model.select(cut, &[])?);
     let item = |(&row, labels): (&u32, &[Entry])| SampledItem {
         name: short(items.names.get(row as usize)),
         text: short(items.text(row as usize)),
@@ -133,7 +148,7 @@ impl Report {
             law,
             m: model.counted(),
             k: summary.labels,
-            s: examples.truth.rows().map(<[_]>::len).max().unwrap_or(0),
+            s: examples.truth.labels.rows().map(<[_]>::len).max().unwrap_or(0),
             bound: Bound::estimate(&verdicts.counts, verdicts.gamma, model.counted()),
         });
         Ok(Self {
@@ -143,9 +158,19 @@ impl Report {
             charts,
             labels: label_rows(&verdicts, items, examples),
             substitutions: model.substitutions(12),
-            sample: sample(model, items, examples.len())?,
+            sample: sample(model, items, examples.len(), emitted.and_then(|run| run.gamma).map(Cut::Gamma))?,
             theory,
         })
+    }
+
+    fn baselines(&self) -> String {
+        self.summary.baseline_source.map_or("the mean score of all sources".into(), |source| {
+            format!("the source “{}” alone", source.name())
+        })
+    }
+
+    fn measured(&self) -> &str {
+        self.summary.measured.map_or("", measured_items)
     }
 
     fn sources(&self) -> String {

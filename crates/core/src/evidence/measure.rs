@@ -18,8 +18,9 @@ pub enum Transform {
 pub struct Measure {
     /// Its name in models and explanations.
     pub name: &'static str,
-    /// How a newly fitted rule sees it. A saved rule keeps its own transform.
-    pub transform: Transform,
+    /// How a newly fitted rule sees it; a saved rule keeps its own transform. With none, only the
+    /// saved rules that name it read it.
+    pub transform: Option<Transform>,
 }
 
 /// A struct with an `f32` for each of some measures. `measures!` declares one.
@@ -28,7 +29,19 @@ pub trait Measures: bytemuck::Pod {
     const ALL: &[Measure];
 }
 
-/// Declares a struct of [`Measures`]: each field with its name and its [`Transform`].
+/// The ways in which a measure is declared.
+pub(crate) mod declared {
+    use super::Transform;
+
+    pub const LINEAR: Option<Transform> = Some(Transform::Linear);
+    pub const RETIRED: Option<Transform> = None;
+
+    pub const fn log(floor: f32) -> Option<Transform> {
+        Some(Transform::Log(floor))
+    }
+}
+
+/// Declares a struct of [`Measures`]: each field with its name, and how new rules see it.
 macro_rules! measures {
     (
         $(#[$doc:meta])*
@@ -45,7 +58,7 @@ macro_rules! measures {
 
         impl $crate::evidence::Measures for $name {
             const ALL: &[$crate::evidence::Measure] = {
-                use $crate::evidence::Transform::*;
+                use $crate::evidence::declared::*;
                 &[$($crate::evidence::Measure { name: $measure, transform: $transform },)*]
             };
         }

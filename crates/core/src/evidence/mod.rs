@@ -8,8 +8,8 @@ mod measure;
 mod pool;
 mod table;
 
-pub use columns::{Column, ColumnReader, Evidence, UNIT};
-pub(crate) use measure::measures;
+pub use columns::{Column, ColumnReader, Evidence, TableColumn, UNIT};
 pub use measure::{Measure, Measures, Transform};
+pub(crate) use measure::{declared, measures};
 pub use pool::CandidatePool;
 pub use table::{Part, Table, TypedPart};

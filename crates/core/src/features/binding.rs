@@ -2,14 +2,10 @@
 
 use super::featuriser::Featuriser;
 use super::item::Item;
-use crate::items::Items;
+use crate::items::{Graph, Items};
 use crate::sparse::{Entry, Matrix};
-use crate::store::{LabelKeys, NameTable, Names};
+use crate::store::{LabelKeys, NameTable};
 use crate::{Input, InputSet, Result, Watch};
-use rayon::prelude::*;
-
-/// Queries that one thread looks up at a time.
-const QUERIES_A_TASK: usize = 1 << 14;
 
 /// An item to ask the sources about.
 #[derive(Clone, Copy, Debug)]
@@ -42,28 +38,14 @@ pub struct Binding<'a> {
     new_keys: NameTable,
 }
 
-/// The id in `known` of each of `queries`.
-fn query_ids(known: &Names, queries: &Names) -> Vec<Option<u32>> {
-    let mut ids = vec![None; queries.len()];
-    ids.par_chunks_mut(QUERIES_A_TASK).enumerate().for_each(|(task, ids)| {
-        let mut done = 0;
-        known.find_all(
-            ids.len(),
-            |index| queries.get(task * QUERIES_A_TASK + index),
-            |id| {
-                ids[done] = id;
-                done += 1;
-            },
-        );
-    });
-    ids
-}
-
 impl<'a> Binding<'a> {
     /// Joins `items` to a featuriser and to the keys of its model's labels.
     pub fn new(featuriser: &'a Featuriser, keys: &'a LabelKeys, items: &'a Items) -> Self {
-        let foreign = items.graph.as_ref().filter(|graph| !graph.queries.is_clone_of(&featuriser.queries));
-        let query_ids = foreign.map(|graph| query_ids(&featuriser.queries, &graph.queries));
+        let is_own = |graph: &&Graph| {
+            featuriser.training_queries.as_ref().is_some_and(|own| own.is_clone_of(&graph.queries))
+        };
+        let foreign = items.graph.as_ref().filter(|graph| !is_own(graph));
+        let query_ids = foreign.map(|graph| featuriser.queries.find_all(&graph.queries));
         let mut new_keys = NameTable::default();
         let mut id = |key| keys.find(key).unwrap_or_else(|| keys.len() as u32 + new_keys.intern(key));
         let label_ids =
@@ -71,9 +53,25 @@ impl<'a> Binding<'a> {
         Self { items, featuriser, keys, query_ids, label_ids, new_keys }
     }
 
-    /// Whether all the items lack some input that was learned from.
-    pub fn lacks_an_input(&self) -> bool {
-        !self.featuriser.inputs.iter().all(|&input| self.items.has(input))
+    /// The model's id of one of the items' queries.
+    #[inline]
+    fn query_id(&self, query: u32) -> Option<u32> {
+        match &self.query_ids {
+            Some(ids) => ids[query as usize],
+            None => Some(query).filter(|&query| (query as usize) < self.featuriser.queries.len()),
+        }
+    }
+
+    /// The name of one of the model's queries, if the item in `row` has it.
+    pub fn query_name(&self, row: u32, id: u32) -> Option<&str> {
+        let graph = self.items.graph.as_ref()?;
+        let edge = graph.edges.row(row as usize).iter().find(|edge| self.query_id(edge.id) == Some(id))?;
+        Some(graph.queries.get(edge.index()))
+    }
+
+    /// The labels that only the outside scores have.
+    pub fn new_labels(&self) -> std::ops::Range<u32> {
+        self.keys.len() as u32..(self.keys.len() + self.new_keys.list().len()) as u32
     }
 
     /// The key of a label.
@@ -104,10 +102,12 @@ impl<'a> Binding<'a> {
         item.degree = edges.len();
         item.weight = edges.iter().map(|edge| f64::from(edge.value)).sum();
         item.queries.clear();
-        let Some(ids) = &self.query_ids else { return item.queries.extend_from_slice(edges) };
-        item.queries.extend(edges.iter().filter_map(|edge| Some(Entry::new(ids[edge.index()]?, edge.value))));
+        item.queries
+            .extend(edges.iter().filter_map(|edge| Some(Entry::new(self.query_id(edge.id)?, edge.value))));
         // Sums then run in one order, whichever file the edges came from.
-        item.queries.sort_unstable_by_key(|query| query.id);
+        if self.query_ids.is_some() {
+            item.queries.sort_unstable_by_key(|query| query.id);
+        }
     }
 
     fn read_scores(&self, question: Question, item: &mut Item) {

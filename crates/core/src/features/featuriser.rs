@@ -1,10 +1,26 @@
 //! What a model knows of its inputs.
 
 use super::vectoriser::Vectoriser;
-use crate::items::Items;
-use crate::store::Names;
+use crate::items::{Graph, Items};
+use crate::sparse::{Entry, rank};
+use crate::store::{HashedNames, Strings};
 use crate::{Error, Input, Message, Result, Watch, message};
 use serde::{Deserialize, Serialize};
+
+/// The most queries that are kept by name, to show what one looks like.
+const NAMED_QUERIES: usize = 10;
+/// A query that leads to this many examples is unlikely to be anyone's secret.
+const MANY_EXAMPLES: u32 = 20;
+
+/// What the sources will read.
+pub struct Needs {
+    /// The inputs.
+    pub inputs: Vec<Input>,
+    /// Whether they read vectors.
+    pub vectors: bool,
+    /// Whether they learn something of queries that lead to no example.
+    pub all_queries: bool,
+}
 
 /// The ids and weights of words, queries and features. It is fitted without the examples' labels,
 /// so all folds share it.
@@ -12,28 +28,47 @@ use serde::{Deserialize, Serialize};
 pub struct Featuriser {
     /// The inputs that were learned from.
     pub inputs: Vec<Input>,
-    /// The queries of the training graph.
-    pub queries: Names,
+    /// The queries that something was learned of: the first of the training graph.
+    pub queries: HashedNames,
+    /// A few of those that many examples share, commonest first.
+    pub common_queries: Vec<String>,
     /// What makes vectors, if a source reads them.
     pub vectoriser: Option<Vectoriser>,
     /// The number of files of outside scores.
     pub score_files: usize,
+    /// The training graph's queries, while they are in memory: its ids need no looking up.
+    #[serde(skip)]
+    pub(super) training_queries: Option<Strings>,
+}
+
+fn common_queries(graph: &Graph, counts: &[u32]) -> Vec<String> {
+    let shared = counts.iter().zip(0..).filter(|&(&count, _)| count >= MANY_EXAMPLES);
+    let mut queries: Vec<Entry> = shared.map(|(&count, query)| Entry::new(query, count as f32)).collect();
+    rank(&mut queries, NAMED_QUERIES);
+    queries.iter().map(|query| graph.queries.get(query.index()).into()).collect()
 }
 
 impl Featuriser {
-    /// Learns from the first `examples` of `items`, for sources that read `inputs`, and vectors or not.
-    pub fn fit(
-        items: &Items,
-        examples: usize,
-        inputs: Vec<Input>,
-        makes_vectors: bool,
-        watch: &dyn Watch,
-    ) -> Result<Self> {
+    /// Learns from the first `examples` of `items`.
+    pub fn fit(items: &Items, examples: usize, needs: Needs, watch: &dyn Watch) -> Result<Self> {
+        let graph = items.graph.as_ref().filter(|_| needs.inputs.contains(&Input::Graph) || needs.vectors);
+        let mut query_counts =
+            graph.map(|graph| graph.edges.column_counts(0..examples as u32)).unwrap_or_default();
+        if !needs.all_queries {
+            query_counts
+                .truncate(query_counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
+        }
+        let training_queries = graph.map(|graph| graph.queries.clone());
         Ok(Self {
-            inputs,
-            queries: items.graph.as_ref().map(|graph| graph.queries.clone()).unwrap_or_default(),
-            vectoriser: makes_vectors.then(|| Vectoriser::fit(items, examples, watch)).transpose()?,
+            inputs: needs.inputs,
+            queries: HashedNames::new(&training_queries.clone().unwrap_or_default(), query_counts.len()),
+            common_queries: graph.map(|graph| common_queries(graph, &query_counts)).unwrap_or_default(),
+            vectoriser: needs
+                .vectors
+                .then(|| Vectoriser::fit(items, examples, &query_counts, watch))
+                .transpose()?,
             score_files: items.scores.len(),
+            training_queries,
         })
     }
 

@@ -7,7 +7,7 @@ mod vectoriser;
 mod weighting;
 
 pub use binding::{Binding, Question};
-pub use featuriser::Featuriser;
+pub use featuriser::{Featuriser, Needs};
 pub use item::Item;
 pub use vectoriser::{Origin, Vectoriser};
 pub(crate) use weighting::{idf, normalise};

@@ -84,46 +84,66 @@ pub struct Vectoriser {
     features: FeatureColumns,
 }
 
-/// Counts the texts that have each term, among those of the first `examples` items.
+/// What some texts hold.
+#[derive(Default)]
+struct Contents {
+    /// The distinct terms of each, one text after another.
+    terms: Vec<Term>,
+    /// The number of words of each.
+    lengths: Vec<u32>,
+}
+
+/// Counts in `table` the texts of the first `examples` items, and returns their numbers of words.
 fn count_terms(
     texts: &Texts,
     examples: usize,
-    tokenisation: Tokenisation,
+    table: &mut TermTableBuilder,
     watch: &dyn Watch,
-) -> Result<TermTableBuilder> {
+) -> Result<Vec<u32>> {
     watch.begin("counting words", examples as u64);
+    let tokenisation = Tokenisation::default();
     let spare_items = Spares::default();
-    let distinct_terms = |rows: Range<usize>| -> Result<Vec<Term>> {
+    let read = |rows: Range<usize>| -> Result<Contents> {
         watch.advance(rows.len() as u64)?;
-        let mut terms = Vec::new();
+        let mut contents = Contents::default();
         spare_items.with(Item::default, |item| {
             for row in rows {
                 tokenisation.read(texts.get(row), &mut item.text);
-                terms.extend(tokenisation.count(&item.text, &mut item.sorted_terms).map(|found| found.term));
+                contents.lengths.push(item.text.terms.len() as u32);
+                contents
+                    .terms
+                    .extend(tokenisation.count(&item.text, &mut item.sorted_terms).map(|found| found.term));
             }
         });
-        Ok(terms)
+        Ok(contents)
     };
-    let mut builder = TermTableBuilder::default();
-    in_ranges(examples, distinct_terms, |terms| {
-        builder.count(&terms);
+    let mut lengths = Vec::with_capacity(examples);
+    in_ranges(examples, read, |contents| {
+        table.count(&contents.terms);
+        lengths.extend(contents.lengths);
         Ok(())
     })?;
-    Ok(builder)
+    Ok(lengths)
 }
 
 impl Vectoriser {
-    pub(super) fn fit(items: &Items, examples: usize, watch: &dyn Watch) -> Result<Self> {
-        let tokenisation = Tokenisation::default();
-        let counted = items.texts.as_ref().map(|texts| count_terms(texts, examples, tokenisation, watch));
-        let (term_table, term_counts) = counted.transpose()?.unwrap_or_default().finish();
-        let query_counts = items.graph.as_ref().map(|graph| graph.edges.column_counts(0..examples as u32));
+    pub(super) fn fit(
+        items: &Items,
+        examples: usize,
+        query_counts: &[u32],
+        watch: &dyn Watch,
+    ) -> Result<Self> {
+        let mut table = TermTableBuilder::default();
+        let lengths =
+            items.texts.as_ref().map(|texts| count_terms(texts, examples, &mut table, watch)).transpose()?;
+        let tokenisation = Tokenisation::default().for_texts_of(lengths.unwrap_or_default());
+        let (term_table, term_counts) = table.finish();
         let features = items.features.as_ref().map(|features| FeatureColumns::fit(features, examples));
         let vectoriser = Self {
             tokenisation,
             term_table,
             terms: Rarity::new(&term_counts, examples),
-            queries: Rarity::new(&query_counts.unwrap_or_default(), examples),
+            queries: Rarity::new(query_counts, examples),
             features: features.unwrap_or(FeatureColumns::Below(0)),
         };
         if vectoriser.width() > i32::MAX as usize {

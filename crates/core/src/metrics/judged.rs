@@ -13,6 +13,7 @@ pub struct Judgement {
 }
 
 /// Some items' candidates, each marked true or false.
+#[derive(Clone)]
 pub struct Judged {
     /// For each item, its candidates, best first.
     pub candidates: Matrix,

@@ -191,6 +191,15 @@ impl Tally {
         share(2.0 * self.sum(RIGHT), self.emitted() + self.sum(TRUE))
     }
 
+    /// Items that all fared alike show no variance, yet a few of them prove little. So the interval
+    /// allows for the largest share of items that may have gone unseen, and that gain nothing.
+    fn gain_interval(&self, gamma: f64) -> [f64; 2] {
+        let gain = self.gain_estimate(gamma);
+        let [low, high] = self.interval(gain);
+        let seen = 0.025f64.powf(1.0 / self.items().max(1.0));
+        [low.min(gain.value * seen), high.max(gain.value * seen).min(1.0)]
+    }
+
     /// All figures at `gamma`.
     pub fn figures(&self, gamma: f64) -> Figures {
         let loss = self.ratio(Form { true_labels: 1.0 - gamma, ..Form::added_loss(gamma) }, ITEMS);
@@ -199,7 +208,7 @@ impl Tally {
             loss: loss.value,
             loss_interval: self.interval(loss).map(|end| end.max(0.0)),
             gain: self.gain(gamma),
-            gain_interval: self.interval(self.gain_estimate(gamma)).map(|end| end.min(1.0)),
+            gain_interval: self.gain_interval(gamma),
             precision: self.precision(),
             recall: self.recall(),
             micro_f1: self.micro_f1(),
@@ -211,6 +220,15 @@ impl Tally {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn five_right_answers_are_no_certainty() {
+        let mut tally = Tally::default();
+        (0..5).for_each(|_| tally.add(&Tally::of_item(1.0, 0.0, 1.0)));
+        // Clopper and Pearson's bound for five successes in five.
+        let [low, high] = tally.figures(0.5).gain_interval;
+        assert!((low - 0.478).abs() < 1e-3 && high == 1.0);
+    }
 
     #[test]
     fn figures_match_a_case_worked_by_hand() {

@@ -1,9 +1,9 @@
 //! The part of a model that turns a [`Cut`] into a [`Selection`].
 
-use super::predictor::Predictor;
 use super::selection::{Bans, Bar, Scoring, Selection};
 use super::settings::{candidates_for, check_cut};
 use crate::Result;
+use crate::labels::LabelSet;
 use crate::metrics::{Counts, Curve};
 use crate::rules::RuleKind;
 use crate::rules::cut::{Cut, gamma_for_precision};
@@ -24,6 +24,8 @@ pub(super) enum Learned {
     Calibrate {
         /// The held-out outcome at each gamma.
         curve: Curve,
+        /// The highest gamma at which each label stays. A label that has none always does.
+        ceilings: Array<f32>,
     },
 }
 
@@ -47,31 +49,29 @@ impl Cutter {
     }
 
     /// The selection that applies `cut`, and never emits the labels in `drop`.
-    pub fn select(&self, predictor: &Predictor, cut: Cut, drop: &[String]) -> Result<Selection> {
+    pub fn select(&self, labels: &LabelSet, cut: Cut, drop: &[String]) -> Result<Selection> {
         check_cut(self.rule(), cut)?;
-        let bans = Bans::new(&predictor.labels, drop);
-        let depth = predictor.depth;
-        let (scoring, bar) = match (&self.learned, cut) {
-            (Learned::Calibrate { .. }, Cut::Top(top)) => {
-                (Scoring::Probabilities { depth: depth.max(top) }, Bar::Top(top))
+        let bans = Bans::new(labels, drop);
+        let bar = match (&self.learned, cut) {
+            (_, Cut::Top(top)) => Bar::Top(top),
+            (Learned::Prune { counts, .. }, Cut::Gamma(gamma)) => {
+                Bar::Pruning { gamma, counts: counts.clone() }
             }
-            (Learned::Calibrate { .. }, Cut::Gamma(gamma)) => {
-                (Scoring::Probabilities { depth }, Bar::Probability { gamma, promise: None })
+            (Learned::Calibrate { ceilings, .. }, Cut::Gamma(gamma)) => {
+                Bar::Probability { gamma, ceilings: ceilings.clone() }
             }
-            (Learned::Calibrate { curve }, Cut::Precision(wanted)) => {
-                let measured = gamma_for_precision(curve, wanted)?;
-                let gamma = if drop.is_empty() { measured } else { measured.max(wanted) };
-                (Scoring::Probabilities { depth }, Bar::Probability { gamma, promise: Some(wanted) })
+            (Learned::Calibrate { curve, ceilings }, Cut::Precision(wanted)) => {
+                Bar::Probability { gamma: gamma_for_precision(curve, wanted)?, ceilings: ceilings.clone() }
             }
-            (Learned::Prune { counts, candidates }, Cut::Gamma(gamma)) => {
-                (Scoring::FirstSource { limit: *candidates }, Bar::Verdict { gamma, counts: counts.clone() })
-            }
-            (_, Cut::Top(top)) => (
-                Scoring::FirstSource { limit: candidates_for(self.candidates, Some(cut), bans.len()) },
-                Bar::Top(top),
-            ),
             _ => unreachable!("the cut was checked against the rule"),
         };
-        Ok(Selection { scoring, bar, bans })
+        let scoring = match (&self.learned, cut) {
+            (Learned::Calibrate { .. }, Cut::Top(top)) => Scoring::Probabilities { at_least: top },
+            (Learned::Calibrate { .. }, _) => Scoring::Probabilities { at_least: 0 },
+            (Learned::Prune { candidates, .. }, Cut::Gamma(_)) => Scoring::Unruled { limit: *candidates },
+            _ => Scoring::Unruled { limit: candidates_for(self.candidates, Some(cut), bans.len()) },
+        };
+        let precision = if let Cut::Precision(wanted) = cut { Some(wanted) } else { None };
+        Ok(Selection { scoring, bar, bans, precision })
     }
 }

@@ -57,48 +57,24 @@ pub struct Cause {
     pub weight: f32,
 }
 
-fn cause(Reason { ground, weight }: Reason, binding: &Binding, item: &Item) -> Option<Cause> {
-    let query = |query: u32| ("query", binding.featuriser.queries.get(query as usize).to_string());
-    let (kind, name) = match ground {
-        Ground::Query(id) => query(id),
-        Ground::Example(name) => ("example", name),
-        Ground::Word(word) => ("word", word),
-        Ground::Label(label) => ("label", binding.key(label).into()),
-        Ground::Column(column) => match binding.featuriser.vectoriser.as_ref()?.origin(column, item) {
-            Origin::Word(word) => ("word", word.into()),
-            Origin::Query(id) => query(id),
-            Origin::Feature(feature) => ("feature", feature.to_string()),
-        },
-    };
-    Some(Cause { kind, name, weight })
-}
-
-/// The weightiest distinct causes among some reasons.
-fn causes(mut reasons: Vec<Reason>, binding: &Binding, item: &Item) -> Vec<Cause> {
-    reasons.retain(|reason| reason.weight > 0.0);
-    reasons.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let mut causes: Vec<Cause> = Vec::new();
-    for cause in reasons.into_iter().filter_map(|reason| cause(reason, binding, item)) {
-        if !causes.iter().any(|known| known.kind == cause.kind && known.name == cause.name) {
-            causes.push(cause);
-        }
-        if causes.len() == CAUSES {
-            break;
-        }
-    }
-    causes
-}
-
 /// A decision on a candidate, in words.
-fn wording(decision: Decision, label: u32, selection: &Selection, binding: &Binding) -> String {
-    let gamma = selection.gamma(binding).unwrap_or_default();
+fn wording(decision: Decision, label: u32, selection: &Selection) -> String {
     match (decision, &selection.bar) {
         (Decision::Dropped, _) => "it is on the list of labels to drop".into(),
         (Decision::Emitted, Bar::Top(top)) => format!("it is among the best {top}"),
-        (Decision::Withheld, Bar::Top(top)) => format!("it is not among the best {top}"),
-        (Decision::Emitted, Bar::Probability { .. }) => format!("its probability reaches gamma, {gamma}"),
-        (Decision::Withheld, Bar::Probability { .. }) => format!("its probability is below gamma, {gamma}"),
-        (_, Bar::Verdict { counts, .. }) => {
+        (_, Bar::Top(top)) => format!("it is not among the best {top}"),
+        (Decision::Emitted, Bar::Probability { gamma, .. }) => {
+            format!("its probability reaches gamma, {gamma}")
+        }
+        (Decision::Withheld, Bar::Probability { gamma, .. }) => {
+            format!("its probability is below gamma, {gamma}")
+        }
+        (Decision::Pruned, Bar::Probability { gamma, .. }) => {
+            format!(
+                "it is pruned at gamma {gamma}: on held-out examples it was often proposed, and did no good"
+            )
+        }
+        (_, Bar::Pruning { gamma, counts }) => {
             let verdict = if decision == Decision::Emitted { "kept" } else { "pruned" };
             let counts = counts.get(label as usize).copied().unwrap_or_default();
             format!(
@@ -122,12 +98,47 @@ struct Explainer<'a> {
     predictor: &'a Predictor,
     binding: &'a Binding<'a>,
     selection: &'a Selection,
+    row: u32,
     item: &'a Item,
     pooled: Pooled<'a>,
     decided: &'a [Decided],
 }
 
 impl Explainer<'_> {
+    fn cause(&self, Reason { ground, weight }: Reason) -> Option<Cause> {
+        let query = |id: u32| Some(("query", self.binding.query_name(self.row, id)?.to_string()));
+        let (kind, name) = match ground {
+            Ground::Query(id) => query(id)?,
+            Ground::Example(name) => ("example", name),
+            Ground::Word(word) => ("word", word),
+            Ground::Label(label) => ("label", self.binding.key(label).into()),
+            Ground::Column(column) => {
+                match self.predictor.featuriser.vectoriser.as_ref()?.origin(column, self.item) {
+                    Origin::Word(word) => ("word", word.into()),
+                    Origin::Query(id) => query(id)?,
+                    Origin::Feature(feature) => ("feature", feature.to_string()),
+                }
+            }
+        };
+        Some(Cause { kind, name, weight })
+    }
+
+    /// The weightiest distinct causes among some reasons.
+    fn causes(&self, mut reasons: Vec<Reason>) -> Vec<Cause> {
+        reasons.retain(|reason| reason.weight > 0.0);
+        reasons.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let mut causes: Vec<Cause> = Vec::new();
+        for cause in reasons.into_iter().filter_map(|reason| self.cause(reason)) {
+            if !causes.iter().any(|known| known.kind == cause.kind && known.name == cause.name) {
+                causes.push(cause);
+            }
+            if causes.len() == CAUSES {
+                break;
+            }
+        }
+        causes
+    }
+
     /// The values that the rule read among one source's own measures.
     fn evidence(&self, source: usize, label: u32) -> BTreeMap<String, f32> {
         let row = self.pooled.pool.slot(label).and_then(|slot| self.pooled.table.rows().nth(slot));
@@ -151,13 +162,13 @@ impl Explainer<'_> {
             place: index.map(|index| index + 1),
             score: index.map(|index| proposal.ranking[index].value),
             evidence: self.evidence(source, label),
-            because: causes(proposal.findings.reasons(self.item, label), self.binding, self.item),
+            because: self.causes(proposal.findings.reasons(self.item, label)),
         }
     }
 
     fn explain(&self, label: u32) -> Explanation {
         let found = self.decided.iter().find(|known| known.label.id == label);
-        let decision = found.map(|found| wording(found.decision, label, self.selection, self.binding));
+        let decision = found.map(|found| wording(found.decision, label, self.selection));
         Explanation {
             label: self.binding.key(label).into(),
             score: found.map(|found| found.label.value),
@@ -170,10 +181,10 @@ impl Explainer<'_> {
     }
 }
 
-fn decide_all(ranking: &[Entry], selection: &Selection, binding: &Binding) -> Vec<Decided> {
+fn decide_all(ranking: &[Entry], selection: &Selection) -> Vec<Decided> {
     let mut ahead = 0;
     let decide = |&label: &Entry| {
-        let decision = selection.decide(binding, label, ahead);
+        let decision = selection.decide(label, ahead);
         ahead += usize::from(decision == Decision::Emitted);
         Decided { label, decision }
     };
@@ -182,6 +193,7 @@ fn decide_all(ranking: &[Entry], selection: &Selection, binding: &Binding) -> Ve
 
 impl Labeller<'_> {
     /// Explains `label` for the item in `row`, or else all that it gets and the best `more` that it does not.
+    /// A promised precision is kept for this item alone.
     pub fn explain(
         &mut self,
         binding: &Binding,
@@ -190,23 +202,29 @@ impl Labeller<'_> {
         label: Option<u32>,
         more: usize,
     ) -> Vec<Explanation> {
+        let selection = selection.for_items(binding);
         let mut explanations = Vec::new();
         self.gatherer.for_each(binding, &[Question::about(row)], |mut inquiry| {
-            let decided = decide_all(self.ranker.rank(&mut inquiry, selection.scoring), selection, binding);
+            let ranking = self.ranker.rank(&mut inquiry, selection.scoring);
+            let selection = &*selection.keeping_promise(ranking);
+            let decided = decide_all(ranking, selection);
             let (emitted, others): (Vec<&Decided>, Vec<_>) =
                 decided.iter().partition(|known| known.decision == Decision::Emitted);
             let shown = emitted.into_iter().chain(others.into_iter().take(more)).map(|known| known.label.id);
             let wanted: Vec<u32> = label.map_or_else(|| shown.collect(), |label| vec![label]);
 
-            let (Scoring::Probabilities { depth } | Scoring::FirstSource { limit: depth }) =
-                selection.scoring;
+            let depth = match selection.scoring {
+                Scoring::Probabilities { .. } => self.ranker.predictor.depth,
+                Scoring::Unruled { limit } => limit,
+            };
             let item = inquiry.item;
             // The sources describe a label that is asked about even if none proposed it.
-            let pooled = inquiry.pool(depth, label.as_slice());
+            let pooled = inquiry.pool(depth, &wanted);
             let explainer = Explainer {
                 predictor: self.ranker.predictor,
                 binding,
                 selection,
+                row,
                 item,
                 pooled,
                 decided: &decided,

@@ -1,21 +1,23 @@
 //! Fits a model: the rule on held-out candidates, then the sources on all examples, then the cut.
 
 use super::cutter::{Cutter, Learned};
-use super::judging::{Judging, Outcomes};
-use super::labeller::Run;
+use super::emitted::Emitted;
+use super::judging::Judging;
+use super::outcomes::Outcomes;
 use super::predictor::Predictor;
 use super::record::TrainingRecord;
 use super::rule_fitting::RuleFitting;
+use super::run::Run;
 use super::saved::Model;
 use super::selection::{Scoring, Selection};
 use super::settings::{Settings, candidates_for};
 use super::traits::Traits;
-use crate::features::{Binding, Featuriser};
-use crate::items::{Examples, Items};
+use crate::features::{Binding, Featuriser, Needs};
+use crate::items::{Examples, Items, Truth};
 use crate::labels::{LabelSet, LabelState};
 use crate::rules::RuleKind;
 use crate::rules::cut::Cut;
-use crate::sources::{Training, fit_all};
+use crate::sources::{SourceKind, Training, fit_all};
 use crate::sparse::{Matrix, Rows};
 use crate::{Error, Result, Watch};
 
@@ -23,29 +25,36 @@ use crate::{Error, Result, Watch};
 const LEAST_DEPTH: usize = 14;
 /// Time grows with the depth, and labels further down are hardly ever emitted.
 const MOST_DEPTH: usize = 150;
+/// An example is crowded with more than this many labels, and this many times the usual number. It
+/// is an index or a mistake, and would outweigh all others in the figures and the choice of gamma.
+const CROWDED: usize = 256;
+const CROWDED_FACTOR: usize = 30;
 
-fn depth(examples: &Examples) -> usize {
-    (LEAST_DEPTH + 2 * examples.truth.entries().len() / examples.len()).min(MOST_DEPTH)
+/// The examples that are not crowded.
+fn ordinary_examples(truth: &Matrix) -> Vec<u32> {
+    let mut sizes: Vec<usize> = truth.rows().map(<[_]>::len).filter(|&size| size > 0).collect();
+    let middle = (sizes.len() - 1) / 2;
+    let usual = *sizes.select_nth_unstable(middle).1;
+    truth
+        .all_rows()
+        .filter(|&example| truth.row(example as usize).len() <= CROWDED.max(CROWDED_FACTOR * usual))
+        .collect()
 }
 
-fn label_set(examples: &Examples, drop: &[String]) -> LabelSet {
-    let mut labels =
-        LabelSet::new(examples.labels.clone(), examples.truth.column_counts(examples.truth.all_rows()));
-    labels.names = examples.names.clone();
-    labels.broader = examples.broader.clone();
-    labels.set_state(drop.iter().filter_map(|key| examples.labels.find(key)), LabelState::Dropped);
-    labels
+fn depth(truth: &Matrix, examples: &[u32]) -> usize {
+    let labels: usize = examples.iter().map(|&example| truth.row(example as usize).len()).sum();
+    (LEAST_DEPTH + 2 * labels / examples.len()).min(MOST_DEPTH)
 }
 
 /// The finished predictor's own candidates for the validation items, which follow the examples in `truth`.
 fn validate(
     predictor: &Predictor,
     binding: &Binding,
-    truth: &Matrix,
+    truth: &Truth,
     candidates: usize,
     watch: &dyn Watch,
 ) -> Result<Outcomes> {
-    let rows: Vec<u32> = (predictor.examples as u32..truth.height() as u32).collect();
+    let rows: Vec<u32> = (predictor.examples as u32..truth.labels.height() as u32).collect();
     let score = |scoring: Scoring| -> Result<Matrix> {
         let selection = &Selection::everything(scoring, &predictor.labels);
         let mut all = Rows::default();
@@ -53,14 +62,13 @@ fn validate(
             all.append(&labels);
             Ok(())
         };
-        predictor.predict(Run { binding, rows: &rows, selection, watch }, |_, labels| labels, append)?;
-        Ok(all.finish(truth.width()))
+        Run { binding, rows: &rows, selection, watch }.predict(predictor, |_, labels| labels, append)?;
+        Ok(all.finish(predictor.labels.len()))
     };
-    let baseline = score(Scoring::FirstSource { limit: candidates })?;
-    let calibrates = predictor.calibration.is_some();
+    let baseline = score(Scoring::Unruled { limit: candidates })?;
     let probabilities =
-        calibrates.then(|| score(Scoring::Probabilities { depth: predictor.depth })).transpose()?;
-    Ok(Outcomes::new(rows, truth, baseline, probabilities))
+        predictor.calibration.as_ref().map(|_| score(Scoring::Probabilities { at_least: 0 })).transpose()?;
+    Ok(Outcomes::new(rows, truth.clone(), baseline, probabilities))
 }
 
 /// The cut of the rule `none`, which learns nothing.
@@ -76,35 +84,88 @@ fn plain_cutter(settings: &Settings, labels: &LabelSet) -> Cutter {
     }
 }
 
-impl Model {
-    /// Fits a model on the first of `items`, whose labels `examples` gives. It will never emit the
-    /// labels named in `drop`.
-    pub fn fit(
-        items: &Items,
-        examples: &Examples,
-        drop: &[String],
-        settings: &Settings,
-        watch: &dyn Watch,
-    ) -> Result<Model> {
+/// What to fit a model to.
+pub struct Fit<'a> {
+    /// All items, examples first.
+    pub items: &'a Items,
+    /// The known labels.
+    pub examples: &'a Examples,
+    /// The rows of the items that will be labelled, if they are known, to count their twins.
+    pub others: &'a [u32],
+    /// The labels never to emit.
+    pub drop: &'a [String],
+    /// How to fit.
+    pub settings: &'a Settings,
+    /// Follows the work.
+    pub watch: &'a dyn Watch,
+}
+
+/// A model that is just fitted. It can label items, and gets its figures once it is known which.
+pub struct NewModel {
+    model: Model,
+    judging: Option<Judging>,
+}
+
+impl NewModel {
+    /// The model, still without its figures.
+    pub fn unassessed(&self) -> &Model {
+        &self.model
+    }
+
+    /// The whole model. Its figures are for items like those of a `run` by its own cut, or else for
+    /// new items that have no twin.
+    pub fn assess(self, run: Option<&Emitted>) -> Model {
+        let Self { mut model, judging } = self;
+        model.record.assessment =
+            judging.map(|judging| judging.assess(model.labels(), &model.own_selection(), run));
+        model
+    }
+}
+
+impl Fit<'_> {
+    fn needs(&self, kinds: &[SourceKind]) -> Needs {
+        Needs {
+            inputs: self
+                .items
+                .inputs()
+                .filter(|input| kinds.iter().any(|kind| kind.inputs().contains(input)))
+                .collect(),
+            vectors: kinds.iter().any(|kind| kind.reads_vectors()),
+            all_queries: kinds.contains(&SourceKind::Graph)
+                && self.settings.of_sources.propagation.rounds > 1,
+        }
+    }
+
+    fn label_set(&self) -> LabelSet {
+        let Examples { labels: keys, truth, names, broader, .. } = self.examples;
+        let mut labels = LabelSet::new(keys.clone(), truth.labels.column_counts(truth.labels.all_rows()));
+        labels.names = names.clone();
+        labels.broader = broader.clone();
+        labels.set_state(self.drop.iter().filter_map(|key| keys.find(key)), LabelState::Dropped);
+        labels
+    }
+
+    /// Fits the model.
+    pub fn run(&self) -> Result<NewModel> {
+        let Self { items, examples, settings, watch, .. } = *self;
         settings.check()?;
         let kinds = settings.sources_for(items)?;
-        if examples.truth.entries().is_empty() {
+        let truth = &examples.truth.labels;
+        if truth.entries().is_empty() {
             return Err(Error::Data("no example has a label, so there is nothing to learn".into()));
         }
-        let labels = label_set(examples, drop);
-        let inputs =
-            items.inputs().filter(|input| kinds.iter().any(|kind| kind.inputs().contains(input))).collect();
-        let makes_vectors = kinds.iter().any(|kind| kind.reads_vectors());
-        let featuriser = Featuriser::fit(items, examples.len(), inputs, makes_vectors, watch)?;
+        let labels = self.label_set();
+        let featuriser = Featuriser::fit(items, examples.len(), self.needs(&kinds), watch)?;
         let binding = &Binding::new(&featuriser, &examples.labels, items);
         let calibrates = settings.rule == RuleKind::Calibrate;
+        let all_examples: Vec<u32> = truth.all_rows().collect();
         let training = Training {
             items,
-            truth: &examples.truth,
+            truth,
             labels: &labels,
             featuriser: &featuriser,
             vectors: &binding.vectors(examples.len(), watch)?,
-            examples: &examples.truth.all_rows().collect::<Vec<_>>(),
+            examples: &all_examples,
             asked: None,
             settings: &settings.of_sources,
             describes: calibrates,
@@ -113,10 +174,19 @@ impl Model {
             watch,
         };
 
-        let depth = depth(examples);
+        let ordinary = ordinary_examples(truth);
+        let depth = depth(truth, &ordinary);
         let candidates = candidates_for(settings.candidates, settings.cut, labels.count(LabelState::Dropped));
-        let fitting =
-            RuleFitting { training, binding, kinds: &kinds, candidates, depth: calibrates.then_some(depth) };
+        let fitting = RuleFitting {
+            training,
+            binding,
+            truth: &examples.truth,
+            kinds: &kinds,
+            ordinary: &ordinary,
+            others: self.others,
+            candidates,
+            depth: calibrates.then_some(depth),
+        };
         let mut rule = (settings.rule != RuleKind::None).then(|| fitting.run()).transpose()?;
         let predictor = Predictor {
             sources: fit_all(&kinds, &training)?,
@@ -127,27 +197,22 @@ impl Model {
             calibration: rule.as_mut().and_then(|rule| rule.calibration.take()),
         };
 
-        let mut record = TrainingRecord {
+        let record = TrainingRecord {
             settings: settings.clone(),
-            traits: Traits::of(items, 0..examples.len()),
+            traits: Traits::of(items, &all_examples),
+            crowded: examples.len() - ordinary.len(),
             assessment: None,
         };
         let Some(rule) = rule else {
-            return Ok(Model { cutter: plain_cutter(settings, &predictor.labels), predictor, record });
+            let cutter = plain_cutter(settings, &predictor.labels);
+            return Ok(NewModel { model: Model { predictor, cutter, record }, judging: None });
         };
         let validation =
             examples.validation.as_ref().map(|truth| validate(&predictor, binding, truth, candidates, watch));
-        let validation = validation.transpose()?;
-        let judging = Judging {
-            predictor: &predictor,
-            binding,
-            settings,
-            candidates,
-            held_out: rule.held_out,
-            validation,
-        };
-        let (cutter, assessment) = judging.run()?;
-        record.assessment = Some(assessment);
-        Ok(Model { predictor, cutter, record })
+        let judging = Judging::new(rule.held_out, rule.twins, validation.transpose()?, settings);
+        let model = Model { cutter: judging.cutter(settings, candidates), predictor, record };
+        // A precision that cannot be promised is refused here.
+        model.select(None, &[])?;
+        Ok(NewModel { model, judging: Some(judging) })
     }
 }

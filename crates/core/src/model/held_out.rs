@@ -33,7 +33,7 @@ impl CrossValidation<'_> {
     /// Gives `sink` the asker's answers in the order of the folds' examples, and of the questions on each.
     pub fn stream<A: Asker>(&self, asker: &A, mut sink: impl FnMut(A::Answer) + Send) -> Result<()> {
         let watch = self.training.watch;
-        for Fold { fitted, held_out } in self.folds {
+        for Fold { fitted, held_out, .. } in self.folds {
             let training = Training { examples: fitted, asked: Some(held_out), ..self.training };
             let sources = fit_all(self.kinds, &training)?;
             let counts = LabelCounts { by_label: &training.label_counts(), examples: fitted.len() };

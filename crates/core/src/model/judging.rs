@@ -1,121 +1,196 @@
 //! Chooses a model's cut and computes its figures, from decisions that did not see the answers.
 
 use super::cutter::{Cutter, Learned};
-use super::predictor::Predictor;
-use super::record::{Assessment, Curves};
+use super::emitted::Emitted;
+use super::matching::{FEWEST, level, matching};
+use super::outcomes::Outcomes;
+use super::record::{Assessment, Curves, Measured, TwinRecord};
+use super::selection::Selection;
 use super::settings::Settings;
-use crate::Result;
-use crate::features::Binding;
-use crate::metrics::{BandCounts, Counts, Curve, Judged, Reliability, Tally};
+use crate::labels::LabelSet;
+use crate::metrics::{Band, BandCounts, Counts, Curve, Judged, Reliability, Tally};
+use crate::rules::ceilings::ceilings;
 use crate::rules::cut::{Cut, grid};
 use crate::rules::{prune, threshold};
 use crate::sparse::Matrix;
 use crate::store::Array;
+use std::borrow::Cow;
 
-/// What was proposed for some items whose labels are known.
-pub(super) struct Outcomes {
-    rows: Vec<u32>,
-    /// The labels of all items, by row.
-    truth: Matrix,
-    /// The first source's candidates.
-    baseline: Judged,
-    /// Under `calibrate`, all candidates with their probabilities.
-    calibrated: Option<Judged>,
+/// Twins of no more than this share of the held-out examples change no figure by much.
+const FEW_TWINS: f64 = 0.005;
+
+/// What was found about twins.
+pub(super) struct TwinFindings {
+    pub record: TwinRecord,
+    /// For each held-out example, whether the sources learned from a twin of it.
+    pub had_twin: Vec<bool>,
 }
 
-impl Outcomes {
-    pub fn new(rows: Vec<u32>, truth: &Matrix, baseline: Matrix, probabilities: Option<Matrix>) -> Self {
-        let judge = |candidates: Matrix| Judged::new(candidates, |item| truth.row(rows[item] as usize));
-        Self { baseline: judge(baseline), calibrated: probabilities.map(judge), truth: truth.clone(), rows }
-    }
-
-    fn judge(&self, candidates: Matrix) -> Judged {
-        Judged::new(candidates, |item| self.truth.row(self.rows[item] as usize))
-    }
-
-    /// The candidates that the model's own rule chooses from.
-    fn own(&self) -> &Judged {
-        self.calibrated.as_ref().unwrap_or(&self.baseline)
-    }
-}
-
-/// A fitted predictor, and the items to judge it on.
-pub(super) struct Judging<'a> {
-    pub predictor: &'a Predictor,
-    pub binding: &'a Binding<'a>,
-    pub settings: &'a Settings,
-    /// The number of candidates in the baselines.
-    pub candidates: usize,
-    pub held_out: Outcomes,
+/// The items that a model is judged on.
+pub(super) struct Judging {
+    held_out: Outcomes,
+    twins: TwinFindings,
     /// If there are validation items, the cut and the figures come from these.
-    pub validation: Option<Outcomes>,
+    validation: Option<Outcomes>,
+    /// How each label fared among all held-out candidates, with no rule.
+    before: Array<Counts>,
+    gammas: Vec<f64>,
+    /// The outcome of the model's own rule on all the items that choose the cut.
+    curve: Curve,
 }
 
-impl Judging<'_> {
-    fn measured(&self) -> &Outcomes {
-        self.validation.as_ref().unwrap_or(&self.held_out)
+impl Judging {
+    pub fn new(
+        held_out: Outcomes,
+        twins: TwinFindings,
+        validation: Option<Outcomes>,
+        settings: &Settings,
+    ) -> Self {
+        let given = settings.cut.and_then(|cut| match cut {
+            Cut::Gamma(given) | Cut::Precision(given) => Some(given),
+            Cut::Top(_) => None,
+        });
+        let before = Counts::of_all(&held_out.baseline).into();
+        let mut judging =
+            Self { held_out, twins, validation, before, gammas: grid(given), curve: Curve::default() };
+        let all = judging.validation.as_ref().unwrap_or(&judging.held_out);
+        judging.curve = judging.calibrated_curve(all).unwrap_or_else(|| judging.pruning_curve(all));
+        judging
     }
 
-    fn curves(&self) -> Curves {
-        let gammas = grid(self.settings.cut.and_then(Cut::gamma));
-        let known = &self.held_out.baseline;
-        let fresh = self.validation.as_ref().map(|validation| &validation.baseline);
-        let by_probability =
-            |judged: &Judged| Curve::new(judged, 0..judged.items(), &gammas, |_, label| label.value);
-        Curves {
-            unpruned: self.measured().baseline.tally(),
-            threshold: fresh.map_or_else(
-                || threshold::crossed_curve(known, &gammas),
-                |fresh| threshold::curve(known, fresh, &gammas),
-            ),
-            pruning: fresh.map_or_else(
-                || prune::crossed_curve(known, &gammas),
-                |fresh| prune::curve(known, fresh, &gammas),
-            ),
-            calibrated: self.measured().calibrated.as_ref().map(by_probability),
+    fn calibrated_curve(&self, outcomes: &Outcomes) -> Option<Curve> {
+        let judged = outcomes.calibrated.as_ref()?;
+        Some(Curve::new(judged, 0..judged.items(), &self.gammas, |_, label| label.value))
+    }
+
+    fn pruning_curve(&self, outcomes: &Outcomes) -> Curve {
+        match self.validation {
+            Some(_) => prune::curve(&self.held_out.baseline, &outcomes.baseline, &self.gammas),
+            None => prune::crossed_curve(&outcomes.baseline, &self.gammas),
         }
     }
 
-    pub fn run(&self) -> Result<(Cutter, Assessment)> {
-        let curves = self.curves();
-        let before: Array<Counts> = Counts::of_all(&self.held_out.baseline).into();
-        let best_gamma = curves.own().points[curves.own().best(Tally::micro_f1)].cut;
-        let cutter = Cutter {
-            cut: self.settings.cut.unwrap_or(Cut::Gamma(best_gamma)),
-            candidates: self.settings.candidates,
-            learned: match &curves.calibrated {
-                Some(curve) => Learned::Calibrate { curve: curve.clone() },
-                None => Learned::Prune { counts: before.clone(), candidates: self.candidates },
+    fn curves(&self, outcomes: &Outcomes) -> Curves {
+        Curves {
+            unpruned: outcomes.baseline.tally(),
+            threshold: match self.validation {
+                Some(_) => threshold::curve(&self.held_out.baseline, &outcomes.baseline, &self.gammas),
+                None => threshold::crossed_curve(&outcomes.baseline, &self.gammas),
             },
-        };
-        let selection = cutter.select(self.predictor, cutter.cut, &[])?;
-        let gamma = selection.gamma(self.binding).unwrap_or(best_gamma);
-        let emitted =
-            |outcomes: &Outcomes| outcomes.judge(selection.cut_all(self.binding, &outcomes.own().candidates));
+            pruning: self.pruning_curve(outcomes),
+            calibrated: self.calibrated_curve(outcomes),
+        }
+    }
 
-        let measured = self.measured();
-        let bands = || {
-            let counts = BandCounts {
-                outcomes: &Counts::of_all(&emitted(measured)),
-                truths: &measured.truth.column_counts(measured.rows.iter().copied()),
-                examples: &self.predictor.labels.examples,
-                held_out: self.validation.is_none(),
-            };
-            counts.bands(gamma)
+    /// The gamma of best micro-F1.
+    fn best_gamma(&self) -> f64 {
+        self.curve.points[self.curve.best(Tally::micro_f1)].cut
+    }
+
+    /// The model's cutter. The items to label have no say in it.
+    pub fn cutter(&self, settings: &Settings, candidates: usize) -> Cutter {
+        let learned = match &self.held_out.calibrated {
+            Some(calibrated) => Learned::Calibrate {
+                curve: self.curve.clone(),
+                ceilings: ceilings(calibrated, &self.before).into(),
+            },
+            None => Learned::Prune { counts: self.before.clone(), candidates },
         };
-        let calibrates = measured.calibrated.is_some();
-        let assessment = Assessment {
-            items: measured.rows.len(),
-            validated: self.validation.is_some(),
+        Cutter {
+            cut: settings.cut.unwrap_or(Cut::Gamma(self.best_gamma())),
+            candidates: settings.candidates,
+            learned,
+        }
+    }
+
+    /// What a selection emits of some candidates. The paper's rule is applied across halves, since
+    /// its verdicts came from these very items.
+    fn emitted(&self, outcomes: &Outcomes, selection: &Selection) -> Matrix {
+        match selection.gamma() {
+            Some(gamma) if outcomes.calibrated.is_none() && self.validation.is_none() => {
+                prune::crossed(&outcomes.baseline, gamma)
+            }
+            _ => selection.cut_all(&outcomes.own().candidates),
+        }
+    }
+
+    /// The indices of the held-out examples that had a twin to learn from, or of those that had none.
+    fn by_twins(&self, had_twin: bool) -> Vec<u32> {
+        (0..self.held_out.rows.len() as u32)
+            .filter(|&item| self.twins.had_twin[item as usize] == had_twin)
+            .collect()
+    }
+
+    /// The items to measure: those like a run's if there was one, and else those like new items.
+    fn choose(&self, selection: &Selection, run: Option<&Emitted>) -> (Cow<'_, Outcomes>, Measured) {
+        if let Some(validation) = &self.validation {
+            return (Cow::Borrowed(validation), Measured::Validation);
+        }
+        let chosen = match run.filter(|run| run.items >= FEWEST) {
+            Some(run) => {
+                let levels: Vec<usize> =
+                    selection.cut_all(&self.held_out.own().candidates).rows().map(level).collect();
+                matching(&levels, &run.confidence).map(|items| (items, Measured::LikeOthers))
+            }
+            None => {
+                let items = self.by_twins(false);
+                let most = ((1.0 - FEW_TWINS) * self.held_out.rows.len() as f64) as usize;
+                (FEWEST..most).contains(&items.len()).then_some((items, Measured::WithoutTwins))
+            }
+        };
+        match chosen {
+            Some((items, measured)) => (Cow::Owned(self.held_out.select(&items)), measured),
+            None => (Cow::Borrowed(&self.held_out), Measured::HeldOut),
+        }
+    }
+
+    fn bands(&self, outcomes: &Outcomes, emitted: &Judged, labels: &LabelSet, gamma: f64) -> Vec<Band> {
+        let counts = BandCounts {
+            outcomes: &Counts::of_all(emitted),
+            truths: &outcomes.truth.labels.column_counts(outcomes.rows.iter().copied()),
+            examples: &labels.examples,
+            held_out: self.validation.is_none(),
+        };
+        counts.bands(gamma)
+    }
+
+    /// The figures of the model's own selection. A promise is at the run's gamma, or else is kept on the measured items.
+    pub fn assess(&self, labels: &LabelSet, selection: &Selection, run: Option<&Emitted>) -> Assessment {
+        let settled = run.and_then(|run| run.gamma).map(|gamma| selection.settled(gamma));
+        let selection = settled.as_ref().unwrap_or(selection);
+        let (outcomes, measured) = self.choose(selection, run);
+        let selection = &selection.keeping_promise(outcomes.own().candidates.entries());
+        let gamma = selection.gamma().unwrap_or(self.best_gamma());
+
+        let judge_by =
+            |outcomes: &Outcomes, truth: &Matrix| outcomes.judge(self.emitted(outcomes, selection), truth);
+        let judge = |outcomes: &Outcomes| judge_by(outcomes, &outcomes.truth.labels);
+        let figures = |judged: Judged| judged.tally().figures(gamma);
+        let calibrates = outcomes.calibrated.is_some();
+        Assessment {
+            items: outcomes.rows.len(),
+            measured,
+            twins: Some(self.twins.record),
+            curves: self.curves(&outcomes),
+            baselines_pool: calibrates,
             gamma,
-            top: matches!(cutter.cut, Cut::Top(_)).then(|| emitted(measured).tally().figures(gamma)),
-            reliability: measured.calibrated.as_ref().map(Reliability::of).unwrap_or_default(),
-            by_frequency: if calibrates { bands() } else { Vec::new() },
+            top: selection.gamma().is_none().then(|| figures(judge(&outcomes))),
+            without_parents: outcomes
+                .truth
+                .without_parents
+                .as_ref()
+                .map(|truth| figures(judge_by(&outcomes, truth))),
+            with_twins: (measured == Measured::WithoutTwins)
+                .then(|| figures(judge(&self.held_out.select(&self.by_twins(true))))),
+            reliability: outcomes.calibrated.as_ref().map(Reliability::of).unwrap_or_default(),
+            by_frequency: if calibrates {
+                self.bands(&outcomes, &judge(&outcomes), labels, gamma)
+            } else {
+                Vec::new()
+            },
             counted: self.held_out.rows.len(),
-            after: calibrates.then(|| Counts::of_all(&emitted(&self.held_out)).into()),
-            before,
-            curves,
-        };
-        Ok((cutter, assessment))
+            before: self.before.clone(),
+            after: calibrates.then(|| Counts::of_all(&judge(&self.held_out)).into()),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Rewrites the description of a model of format 1 as today's. Its arrays stay where they are.
+//! Rewrites the description of a model of format 1 as today's. Nearly all its arrays stay where they are.
 //!
 //! Format 1 did not record what its numbers meant: its measures, search limits and tokenisation
 //! were constants of the code. Their values stand here, and must never change.
@@ -8,7 +8,7 @@ use crate::evidence::Transform::{Linear, Log};
 use crate::evidence::{Column, Transform};
 use crate::labels::{LabelSet, LabelState};
 use crate::rules::RuleKind;
-use crate::store::{Array, LabelKeys};
+use crate::store::{Array, HashedNames, LabelKeys, Strings};
 use serde::Deserialize;
 use serde::de::Error as _;
 use serde_json::{Error, Map, Result, Value, json};
@@ -79,11 +79,16 @@ pub(super) struct Format1 {
 #[derive(Deserialize)]
 struct Encoder {
     labels: LabelKeys,
-    queries: Value,
+    queries: Queries,
     vectoriser: Option<Object>,
     score_files: usize,
     /// As the command's flags.
     inputs: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Queries {
+    strings: Strings,
 }
 
 /// An object with the fields of `more` added.
@@ -130,18 +135,16 @@ impl Format1 {
         } });
         json!({
             "inputs": inputs.iter().map(|flag| flag.trim_start_matches('-')).collect::<Vec<_>>(),
-            "queries": queries,
+            "queries": HashedNames::new(&queries.strings, queries.strings.len()),
+        "common_queries": [],
             "vectoriser": vectoriser.clone().map(|vectoriser| with(with_term_table(vectoriser), tokenisation)),
             "score_files": score_files,
         })
     }
 
     fn columns(&self) -> Vec<Column> {
-        let column = |source, &(measure, transform): &(&str, Transform)| Column {
-            source,
-            measure: measure.into(),
-            transform,
-        };
+        let column =
+            |source, &(measure, transform): &(&str, Transform)| Column::new(source, measure, transform);
         let mut columns: Vec<Column> = COMMON.iter().map(|measure| column(None, measure)).collect();
         for (index, kind) in self.sources.iter().flat_map(|source| source.keys()).enumerate() {
             columns
@@ -169,7 +172,9 @@ impl Format1 {
             RuleKind::Prune => {
                 json!({ "prune": { "counts": self.counts, "candidates": candidates_for(candidates, cut, self.dropped.len()) } })
             }
-            RuleKind::Calibrate => json!({ "calibrate": { "curve": self.curves["calibrated"] } }),
+            RuleKind::Calibrate => {
+                json!({ "calibrate": { "curve": self.curves["calibrated"], "ceilings": Array::<f32>::default() } })
+            }
         };
         json!({ "cut": self.summary["cut"], "candidates": candidates, "learned": learned })
     }
@@ -179,14 +184,15 @@ impl Format1 {
         let own_figures = summary["methods"].as_array().and_then(|methods| methods.last());
         json!({
             "items": summary["held_out"],
-            "validated": summary["validated"],
-            "gamma": summary["gamma"],
+            "measured": if summary["validated"] == true { "validation" } else { "held_out" },
             "curves": self.curves,
-            "top": summary["cut"].get("top").and(own_figures),
+            "baselines_pool": false,
             "reliability": summary["reliability"],
-            "by_frequency": summary["by_frequency"],
             "counted": self.counted,
             "before": self.counts,
+            "gamma": summary["gamma"],
+            "top": summary["cut"].get("top").and(own_figures),
+            "by_frequency": summary["by_frequency"],
             "after": self.after,
         })
     }
@@ -198,6 +204,6 @@ pub(super) fn from_format_1(old: Format1) -> Result<Value> {
     Ok(json!({
         "predictor": old.predictor()?,
         "cutter": old.cutter(),
-        "record": { "settings": old.settings, "traits": old.summary["traits"], "assessment": assessment },
+        "record": { "settings": old.settings, "traits": old.summary["traits"], "crowded": 0, "assessment": assessment },
     }))
 }

@@ -1,16 +1,21 @@
 //! Joins sources and a rule into a model: fitting, predicting and the saved file.
 
 mod cutter;
+mod emitted;
 mod explain;
 mod fit;
 mod folds;
 mod held_out;
 mod judging;
 mod labeller;
+mod matching;
 mod migration;
+mod outcomes;
 mod predictor;
+mod ranker;
 mod record;
 mod rule_fitting;
+mod run;
 mod saved;
 mod score_order;
 mod selection;
@@ -19,15 +24,18 @@ mod summary;
 mod traits;
 mod verdicts;
 
+pub use emitted::Emitted;
 pub use explain::{Cause, Explanation, Opinion};
-pub use labeller::{Emitted, Labelled, Labeller, Run};
-pub use record::Curves;
+pub use fit::{Fit, NewModel};
+pub use labeller::{Labelled, Labeller};
+pub use record::{Curves, Measured, TwinRecord};
+pub use run::Run;
 pub use saved::Model;
 pub use selection::Selection;
 pub use settings::Settings;
 pub use summary::{Method, Summary};
 pub use traits::Traits;
-pub use verdicts::Verdicts;
+pub use verdicts::{Verdict, Verdicts};
 
 pub use crate::metrics::Reliability;
 pub use crate::sources::substitution::Implication;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// The held-out results of each method, on one grid of gammas.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Curves {
-    /// Emitting all the first source's candidates.
+    /// Emitting all candidates, with no rule.
     pub unpruned: Tally,
     /// One tuned threshold on their scores.
     pub threshold: Curve,
@@ -46,23 +46,53 @@ impl Curves {
     }
 }
 
+/// What was found about twins: items whose inputs are nearly the same as an example's.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TwinRecord {
+    /// The number of examples that have one.
+    pub examples: usize,
+    /// The share of the items to label that have one, by a sample, if those were known.
+    pub share_of_others: Option<f64>,
+}
+
+/// The items that a model's figures were measured on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Measured {
+    /// All held-out examples.
+    HeldOut,
+    /// Those that had no twin to learn from.
+    WithoutTwins,
+    /// Some that were chosen to be as easy or as hard as the items that were labelled.
+    LikeOthers,
+    /// The validation items.
+    Validation,
+}
+
 /// What was measured on decisions that did not see the items' labels.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Assessment {
     /// The number of items behind the figures.
     pub items: usize,
-    /// Whether those are validation items rather than held-out examples.
-    pub validated: bool,
+    pub measured: Measured,
+    /// None if twins were not looked for.
+    pub twins: Option<TwinRecord>,
+    pub curves: Curves,
+    /// Whether the baselines start from all sources' candidates, rather than the first's.
+    pub baselines_pool: bool,
     /// The gamma of the figures.
     pub gamma: f64,
-    pub curves: Curves,
-    /// The figures of the model's cut, if that is a top cut.
+    /// The figures of the model's cut, if that is a top cut; those of any other are on the curves.
     pub top: Option<Figures>,
+    /// If parents were added, the figures by the labels as they were given.
+    pub without_parents: Option<Figures>,
+    /// If the main figures are for examples without a twin, those for the rest.
+    pub with_twins: Option<Figures>,
     pub reliability: Vec<Reliability>,
     pub by_frequency: Vec<Band>,
     /// The number of held-out examples behind the labels' counts.
     pub counted: usize,
-    /// How each label fared among the first source's candidates.
+    /// How each label fared among the baselines' candidates.
     pub before: Array<Counts>,
     /// How each fared after calibration.
     pub after: Option<Array<Counts>>,
@@ -74,6 +104,8 @@ pub(super) struct TrainingRecord {
     pub settings: Settings,
     /// What the examples are like.
     pub traits: Traits,
+    /// The examples with so many labels that they were never held out.
+    pub crowded: usize,
     /// None if no example was held out.
     pub assessment: Option<Assessment>,
 }

@@ -1,15 +1,20 @@
 //! Fits the rule on held-out examples.
 
-use super::folds::{self, Quota};
+use super::folds::{self, Fold, Quota};
 use super::held_out::{Asker, CrossValidation};
-use super::judging::Outcomes;
+use super::judging::TwinFindings;
+use super::outcomes::Outcomes;
+use super::ranker::strongest;
+use super::record::TwinRecord;
 use super::selection::{Scoring, Selection};
 use crate::Result;
-use crate::evidence::{Column, ColumnReader, Evidence};
+use crate::evidence::{Column, ColumnReader, Evidence, TableColumn};
 use crate::features::{Binding, Question};
+use crate::items::Truth;
 use crate::rules::calibrate::{Calibration, Case, Cases, Variant};
 use crate::sources::{Inquiry, SourceKind, Training, columns};
 use crate::sparse::{Entry, Rows};
+use crate::twins::Twins;
 
 /// Calibration gains little from more held-out examples.
 const CALIBRATION_QUOTA: Quota = Quota { enough: 20_000, largest_fold: 40_000 };
@@ -18,13 +23,21 @@ const FEW: usize = 1000;
 /// One held-out example in this many is asked about again with some of its inputs hidden.
 const HIDDEN_EVERY: usize = 4;
 
+/// As many of the items to label give their share of twins to within two points.
+const OTHERS_SAMPLED: usize = 2500;
+
 /// What to fit a rule for.
 pub(super) struct RuleFitting<'a> {
     /// All examples.
     pub training: Training<'a>,
     pub binding: &'a Binding<'a>,
+    pub truth: &'a Truth,
     pub kinds: &'a [SourceKind],
-    /// How many of the first source's labels are candidates for the baselines.
+    /// The examples that are not crowded.
+    pub ordinary: &'a [u32],
+    /// The items to label, if they are known.
+    pub others: &'a [u32],
+    /// How many candidates the baselines have.
     pub candidates: usize,
     /// How many labels each source proposes, if the rule calibrates.
     pub depth: Option<usize>,
@@ -34,6 +47,7 @@ pub(super) struct RuleFitting<'a> {
 pub(super) struct FittedRule {
     pub calibration: Option<Calibration>,
     pub held_out: Outcomes,
+    pub twins: TwinFindings,
 }
 
 struct RuleAsker<'a> {
@@ -43,7 +57,7 @@ struct RuleAsker<'a> {
 
 struct Answer {
     question: Question,
-    /// The first source's candidates.
+    /// The candidates with no rule.
     baseline: Vec<Entry>,
     case: Option<Case>,
 }
@@ -61,21 +75,18 @@ impl Asker for RuleAsker<'_> {
     fn answer(&self, mut inquiry: Inquiry) -> Answer {
         let RuleFitting { training, candidates, depth, .. } = *self.fitting;
         let question = inquiry.question;
-        let mut baseline = None;
-        let mut case = None;
-        if let Some((columns, depth)) = self.columns.as_ref().zip(depth) {
-            let pooled = inquiry.pool(depth, &[]);
-            let mut evidence = Evidence::default();
-            columns.read(pooled.pool, pooled.table, &mut evidence);
-            case = Some(Case::new(evidence, training.truth.row(question.row as usize)));
-            if (1..=depth).contains(&candidates) {
-                baseline = Some(pooled.proposals[0].ranking.iter().take(candidates).copied().collect());
-            }
-        }
+        let (Some(columns), Some(depth)) = (&self.columns, depth) else {
+            return Answer { question, baseline: inquiry.first_ranking(candidates).to_vec(), case: None };
+        };
+        let pooled = inquiry.pool(depth, &[]);
+        let mut evidence = Evidence::default();
+        columns.read(pooled.pool, pooled.table, &mut evidence);
+        let mut baseline = Vec::new();
+        strongest(pooled.pool.candidates(), candidates, &mut baseline);
         Answer {
             question,
-            baseline: baseline.unwrap_or_else(|| inquiry.first_ranking(candidates).to_vec()),
-            case,
+            baseline,
+            case: Some(Case::new(evidence, training.truth.row(question.row as usize))),
         }
     }
 }
@@ -84,34 +95,53 @@ impl RuleFitting<'_> {
     /// The examples that may be held out. Outside scores can be judged only where there are some, but a
     /// handful of those must not be all that the other sources are judged on.
     fn eligible(&self) -> Vec<u32> {
-        let Training { items, examples, .. } = self.training;
+        let items = self.training.items;
         let has_scores = |&example: &u32| {
             items.scores.iter().any(|scores| !scores.ranked.row(example as usize).is_empty())
         };
-        let scored: Vec<u32> = examples.iter().copied().filter(has_scores).collect();
+        let scored: Vec<u32> = self.ordinary.iter().copied().filter(has_scores).collect();
         let reads_scores = self.kinds.contains(&SourceKind::Scores);
         let reads_more = self.kinds.iter().any(|&kind| kind != SourceKind::Scores && !kind.follows());
-        if reads_scores && (!reads_more || scored.len() >= FEW) { scored } else { examples.to_vec() }
+        if reads_scores && (!reads_more || scored.len() >= FEW) { scored } else { self.ordinary.to_vec() }
     }
 
-    fn columns(&self) -> Vec<Column> {
+    fn table_columns(&self) -> Vec<TableColumn> {
         columns(
             self.kinds.iter().flat_map(|&kind| std::iter::repeat_n(kind, kind.copies(self.training.items))),
         )
     }
 
+    fn folds(&self) -> Result<(Vec<Fold>, TwinFindings)> {
+        let Training { truth, vectors, seed, watch, .. } = self.training;
+        let step = self.others.len().div_ceil(OTHERS_SAMPLED).max(1);
+        let mut sample: Vec<u32> = self.others.iter().copied().step_by(step).collect();
+        sample.retain(|&row| self.training.items.knows(row as usize));
+        let twins = Twins::find(self.binding, vectors, truth, &sample, watch)?;
+        let quota = if self.depth.is_some() { CALIBRATION_QUOTA } else { Quota::ALL };
+        let folds = folds::deal(&twins, &self.eligible(), quota, seed)?;
+        let others_with_twins = twins.of_others.iter().filter(|likeness| likeness.is_twin()).count();
+        let record = TwinRecord {
+            examples: truth.all_rows().filter(|&example| twins.has_twin(example, |_| true)).count(),
+            share_of_others: (!sample.is_empty()).then(|| others_with_twins as f64 / sample.len() as f64),
+        };
+        let findings = TwinFindings {
+            record,
+            had_twin: folds.iter().flat_map(|fold| &fold.has_twin).copied().collect(),
+        };
+        Ok((folds, findings))
+    }
+
     pub fn run(&self) -> Result<FittedRule> {
         let Self { training, binding, kinds, .. } = *self;
         let labels = training.labels.len();
-        let quota = if self.depth.is_some() { CALIBRATION_QUOTA } else { Quota::ALL };
-        let folds = folds::deal(training.examples.len(), &self.eligible(), quota, training.seed)?;
-        let columns = self.columns();
+        let (folds, twins) = self.folds()?;
+        let available = self.table_columns();
+        let columns: Vec<Column> = available.iter().filter_map(TableColumn::for_new_rule).collect();
         let asker = RuleAsker {
             fitting: self,
-            columns: self.depth.and_then(|_| ColumnReader::new(&columns, &columns)),
+            columns: self.depth.and_then(|_| ColumnReader::new(&columns, &available)),
         };
-        let unbanned =
-            Selection::everything(Scoring::FirstSource { limit: self.candidates }, training.labels);
+        let unbanned = Selection::everything(Scoring::Unruled { limit: self.candidates }, training.labels);
 
         let mut rows = Vec::new();
         let mut baselines = Rows::default();
@@ -119,7 +149,7 @@ impl RuleFitting<'_> {
         CrossValidation { training, binding, kinds, folds: &folds }.stream(&asker, |mut answer| {
             if answer.question.hidden.is_empty() {
                 rows.push(answer.question.row);
-                unbanned.cut(binding, &mut answer.baseline);
+                unbanned.cut(&mut answer.baseline);
                 baselines.push(&answer.baseline);
                 cases.own.extend(answer.case);
             } else {
@@ -132,11 +162,12 @@ impl RuleFitting<'_> {
         if self.depth.is_some() {
             let crossed = Calibration::fit(&cases, columns, labels, training.seed, training.watch)?;
             calibration = Some(crossed.calibration);
-            probabilities = Some(unbanned.cut_all(binding, &crossed.probabilities));
+            probabilities = Some(unbanned.cut_all(&crossed.probabilities));
         }
         Ok(FittedRule {
             calibration,
-            held_out: Outcomes::new(rows, training.truth, baselines.finish(labels), probabilities),
+            twins,
+            held_out: Outcomes::new(rows, self.truth.clone(), baselines.finish(labels), probabilities),
         })
     }
 }

@@ -1,22 +1,28 @@
 //! A model: its three parts, and its file.
 
 use super::cutter::Cutter;
+use super::emitted::Emitted;
+use super::labeller::Labeller;
 use super::migration;
 use super::predictor::Predictor;
 use super::record::{Curves, TrainingRecord};
-use super::selection::Selection;
+use super::run::Run;
+use super::selection::{Decision, Selection};
 use super::settings::Settings;
-use super::verdicts::Verdicts;
+use super::traits::Traits;
+use super::verdicts::{Verdict, Verdicts};
 use crate::features::Binding;
 use crate::items::Items;
 use crate::labels::LabelSet;
 use crate::metrics::Counts;
 use crate::rules::RuleKind;
 use crate::rules::cut::Cut;
+use crate::rules::promise::Promise;
 use crate::sources::Fitted;
 use crate::sources::substitution::Implication;
+use crate::sparse::{Entry, Rows};
 use crate::store::file::{self, VERSION, checked_on_load};
-use crate::{Input, Result};
+use crate::{Error, Input, Result};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -37,6 +43,7 @@ checked_on_load!(Model);
 impl Model {
     fn is_valid(&self) -> bool {
         self.predictor.calibration.is_some() == (self.rule() == RuleKind::Calibrate)
+            && self.select(None, &[]).is_ok()
             && self.record.is_valid(self.labels().len())
     }
 
@@ -92,9 +99,19 @@ impl Model {
         self.record.assessment.as_ref().map(|found| &found.curves)
     }
 
+    /// What its examples are like.
+    pub fn traits(&self) -> Traits {
+        self.record.traits
+    }
+
     /// The inputs that it was trained on.
     pub fn inputs(&self) -> &[Input] {
         &self.predictor.featuriser.inputs
+    }
+
+    /// A few queries that many examples share. It knows all others only by their hashes.
+    pub fn common_queries(&self) -> &[String] {
+        &self.predictor.featuriser.common_queries
     }
 
     /// The number of outside classifiers that it was trained on.
@@ -110,12 +127,45 @@ impl Model {
 
     /// The selection that applies `cut`, or else the model's own, and never emits the labels in `drop`.
     pub fn select(&self, cut: Option<Cut>, drop: &[String]) -> Result<Selection> {
-        self.cutter.select(&self.predictor, cut.unwrap_or(self.cut()), drop)
+        self.cutter.select(self.labels(), cut.unwrap_or(self.cut()), drop)
     }
 
-    /// Each label's held-out record at the model's gamma.
+    /// The selection that applies its own cut.
+    pub fn own_selection(&self) -> Selection {
+        self.select(None, &[]).expect("a model's own cut is checked when it is made")
+    }
+
+    /// A new labeller.
+    pub fn labeller(&self) -> Labeller<'_> {
+        Labeller::new(&self.predictor)
+    }
+
+    /// Labels items in parallel. `format` gets the rows of some items and their labels, on any
+    /// thread, and `sink` gets its results in order. Under a promised precision, all labels wait in
+    /// memory until gamma is settled.
+    pub fn predict<T: Send, E: From<Error> + Send>(
+        &self,
+        run: Run,
+        format: impl Fn(&[u32], Rows) -> T + Sync,
+        sink: impl FnMut(T) -> Result<(), E> + Send,
+    ) -> Result<Emitted, E> {
+        run.predict(&self.predictor, format, sink)
+    }
+
+    /// What a run's items add to its promise, if it makes one, for a caller that has more items elsewhere.
+    pub fn survey(&self, run: Run) -> Result<Option<Promise>> {
+        run.survey(&self.predictor)
+    }
+
+    /// Each label's held-out record, and what the model's own cut makes of it.
     pub fn verdicts(&self) -> Verdicts {
         let labels = self.labels();
+        let selection = self.own_selection();
+        let verdict = |label: u32| match selection.decide(Entry::new(label, 1.0), 0) {
+            Decision::Dropped => Verdict::Drop,
+            Decision::Pruned => Verdict::Prune,
+            Decision::Emitted | Decision::Withheld => Verdict::Keep,
+        };
         let found = self.record.assessment.as_ref();
         Verdicts {
             labels: labels.keys.clone(),
@@ -124,6 +174,7 @@ impl Model {
                 .map_or_else(|| vec![Counts::default(); labels.len()].into(), |found| found.before.clone()),
             after: found.and_then(|found| found.after.clone()),
             gamma: found.map_or(EVEN_GAMMA, |found| found.gamma),
+            verdicts: (0..labels.len() as u32).map(verdict).collect(),
         }
     }
 

@@ -1,20 +1,23 @@
-//! The cut: which of an item's scored candidates are emitted. Figures, predictions and explanations
-//! all get their answer from [`Selection::decide`].
+//! The cut: which of an item's scored candidates are emitted. Figures, predictions, verdicts and
+//! explanations all get their answer from [`Selection::decide`].
 
 use crate::features::Binding;
 use crate::labels::{LabelSet, LabelState};
 use crate::metrics::Counts;
+use crate::rules::ceilings::NEVER_PRUNED;
+use crate::rules::promise::Promise;
 use crate::rules::prune::prunes;
 use crate::sparse::{Entry, Matrix};
 use crate::store::Array;
+use std::borrow::Cow;
 
 /// Where an item's scores come from.
 #[derive(Clone, Copy)]
 pub(super) enum Scoring {
-    /// The probabilities of what the sources propose when each gives this many labels.
-    Probabilities { depth: usize },
-    /// This many (0: all) of the first source's own scores.
-    FirstSource { limit: usize },
+    /// The probabilities of what the sources propose, who look further if that is under `at_least` labels.
+    Probabilities { at_least: usize },
+    /// With no rule, the best `limit` (0: all) by the sources' mean strength, or by the only source's own score.
+    Unruled { limit: usize },
 }
 
 /// What a candidate must pass.
@@ -22,10 +25,10 @@ pub(super) enum Scoring {
 pub(super) enum Bar {
     /// It must be among this many best.
     Top(usize),
-    /// Its probability must reach gamma. Where a promised precision was not measured, it must keep that on its own.
-    Probability { gamma: f64, promise: Option<f64> },
+    /// Its probability and its label's ceiling must reach gamma.
+    Probability { gamma: f64, ceilings: Array<f32> },
     /// The paper's rule must keep its label, by these held-out counts.
-    Verdict { gamma: f64, counts: Array<Counts> },
+    Pruning { gamma: f64, counts: Array<Counts> },
 }
 
 /// Why a candidate is emitted, or is not.
@@ -34,7 +37,9 @@ pub(super) enum Decision {
     Emitted,
     /// The user banned its label.
     Dropped,
-    /// It does not pass the bar.
+    /// The rule withholds its label from all items.
+    Pruned,
+    /// It is too unlikely, or too far down.
     Withheld,
 }
 
@@ -68,10 +73,7 @@ impl Bans {
     }
 
     #[inline]
-    fn has(&self, binding: &Binding, label: u32) -> bool {
-        if label as usize >= self.labels.len() {
-            return self.keys.binary_search_by(|key| key.as_str().cmp(binding.key(label))).is_ok();
-        }
+    fn has(&self, label: u32) -> bool {
         self.labels.state(label) != LabelState::Active || self.ids.binary_search(&label).is_ok()
     }
 }
@@ -82,56 +84,102 @@ pub struct Selection {
     pub(super) scoring: Scoring,
     pub(super) bar: Bar,
     pub(super) bans: Bans,
+    /// The precision that is promised, if any. Gamma is then only where to start.
+    pub(super) precision: Option<f64>,
+}
+
+fn ceiling(ceilings: &[f32], label: u32) -> f32 {
+    ceilings.get(label as usize).copied().unwrap_or(NEVER_PRUNED)
 }
 
 impl Selection {
     /// All candidates but those that training banned.
     pub(super) fn everything(scoring: Scoring, labels: &LabelSet) -> Self {
-        Self { scoring, bar: Bar::Top(usize::MAX), bans: Bans::new(labels, &[]) }
+        Self { scoring, bar: Bar::Top(usize::MAX), bans: Bans::new(labels, &[]), precision: None }
     }
 
-    /// The gamma for these items, unless it is a top cut.
-    pub(super) fn gamma(&self, binding: &Binding) -> Option<f64> {
+    /// The same, with ids for the banned labels that only these items' outside scores have.
+    pub(super) fn for_items(&self, binding: &Binding) -> Cow<'_, Self> {
+        let mut selection = Cow::Borrowed(self);
+        for label in binding.new_labels() {
+            if self.bans.keys.binary_search_by(|key| key.as_str().cmp(binding.key(label))).is_ok() {
+                selection.to_mut().bans.ids.push(label);
+            }
+        }
+        selection
+    }
+
+    /// Its gamma, unless it is a top cut.
+    pub fn gamma(&self) -> Option<f64> {
         match self.bar {
             Bar::Top(_) => None,
-            Bar::Probability { gamma, promise: Some(promise) } if binding.lacks_an_input() => {
-                Some(gamma.max(promise))
-            }
-            Bar::Probability { gamma, .. } | Bar::Verdict { gamma, .. } => Some(gamma),
+            Bar::Probability { gamma, .. } | Bar::Pruning { gamma, .. } => Some(gamma),
         }
+    }
+
+    /// Its promise, with no labels yet, if it makes one.
+    pub(super) fn promise(&self) -> Option<Promise> {
+        Some(Promise::new(self.precision?, self.gamma()?))
+    }
+
+    /// Adds to its promise some labels that it emits.
+    pub(super) fn add_to(&self, promise: &mut Promise, labels: &[Entry]) {
+        let Bar::Probability { ceilings, .. } = &self.bar else { return };
+        for label in labels {
+            promise.add(label.value, label.value.min(ceiling(ceilings, label.id)));
+        }
+    }
+
+    /// The same at the gamma that a promise has settled on.
+    pub(super) fn settled(&self, settled: f64) -> Self {
+        let mut selection = Self { precision: None, ..self.clone() };
+        if let Bar::Probability { gamma, .. } = &mut selection.bar {
+            *gamma = settled;
+        }
+        selection
+    }
+
+    /// The selection that keeps any promise on these candidates alone.
+    pub(super) fn keeping_promise(&self, candidates: &[Entry]) -> Cow<'_, Self> {
+        let Some(mut promise) = self.promise() else { return Cow::Borrowed(self) };
+        let mut emitted = candidates.to_vec();
+        self.cut(&mut emitted);
+        self.add_to(&mut promise, &emitted);
+        Cow::Owned(self.settled(promise.gamma()))
     }
 
     /// Decides on a candidate, when `ahead` better ones are emitted.
     #[inline]
-    pub(super) fn decide(&self, binding: &Binding, label: Entry, ahead: usize) -> Decision {
-        if self.bans.has(binding, label.id) {
-            return Decision::Dropped;
-        }
-        let passes = match &self.bar {
-            Bar::Top(top) => ahead < *top,
-            Bar::Probability { .. } => self.gamma(binding).is_none_or(|gamma| label.value >= gamma as f32),
-            Bar::Verdict { gamma, counts } => {
-                !counts.get(label.index()).is_some_and(|&counts| prunes(counts, *gamma))
+    pub(super) fn decide(&self, label: Entry, ahead: usize) -> Decision {
+        let is_pruned =
+            |counts: &[Counts], gamma| counts.get(label.index()).is_some_and(|&counts| prunes(counts, gamma));
+        match &self.bar {
+            _ if self.bans.has(label.id) => Decision::Dropped,
+            Bar::Top(top) if ahead >= *top => Decision::Withheld,
+            Bar::Probability { gamma, ceilings } if ceiling(ceilings, label.id) < *gamma as f32 => {
+                Decision::Pruned
             }
-        };
-        if passes { Decision::Emitted } else { Decision::Withheld }
+            Bar::Probability { gamma, .. } if label.value < *gamma as f32 => Decision::Withheld,
+            Bar::Pruning { gamma, counts } if is_pruned(counts, *gamma) => Decision::Pruned,
+            _ => Decision::Emitted,
+        }
     }
 
     /// Leaves in a ranking, which is best first, only what is emitted.
-    pub(super) fn cut(&self, binding: &Binding, ranking: &mut Vec<Entry>) {
+    pub(super) fn cut(&self, ranking: &mut Vec<Entry>) {
         let mut ahead = 0;
         ranking.retain(|&label| {
-            let is_emitted = self.decide(binding, label, ahead) == Decision::Emitted;
+            let is_emitted = self.decide(label, ahead) == Decision::Emitted;
             ahead += usize::from(is_emitted);
             is_emitted
         });
     }
 
     /// What is emitted of each of some rankings.
-    pub(super) fn cut_all(&self, binding: &Binding, rankings: &Matrix) -> Matrix {
+    pub(super) fn cut_all(&self, rankings: &Matrix) -> Matrix {
         Matrix::from_fn((rankings.height(), rankings.width()), |item, ranking| {
             ranking.extend_from_slice(rankings.row(item));
-            self.cut(binding, ranking);
+            self.cut(ranking);
         })
     }
 }

@@ -1,8 +1,10 @@
 //! What a fit found, as users see it. It is made from the model, and is no part of its file.
 
-use super::record::Assessment;
+use super::record::{Assessment, Measured, TwinRecord};
 use super::saved::Model;
 use super::traits::Traits;
+use super::verdicts::Verdict;
+use crate::labels::LabelState;
 use crate::metrics::{Band, Figures, Reliability};
 use crate::rules::RuleKind;
 use crate::rules::cut::Cut;
@@ -44,10 +46,24 @@ pub struct Summary {
     pub gain_interval: Option<[f64; 2]>,
     /// The baselines, and last the model itself.
     pub methods: Vec<Method>,
-    /// The number of labels that the rule drops.
+    /// The source whose candidates the baselines start from, unless they start from those of all.
+    pub baseline_source: Option<SourceKind>,
+    /// The number of labels that the rule never emits.
     pub pruned: usize,
+    /// The number that the user banned.
+    pub dropped: usize,
+    /// The number of examples with so many labels that they were never held out.
+    pub crowded: usize,
+    /// What was found about twins.
+    pub twins: Option<TwinRecord>,
+    /// If the figures are for items without a twin, the model's figures for those with one.
+    pub with_twins: Option<Figures>,
+    /// If parents were added, the figures count them as true. These are the model's by the labels as given.
+    pub without_parents: Option<Figures>,
     /// Whether the figures come from validation items rather than held-out examples.
     pub validated: bool,
+    /// The items that the figures were measured on, if any.
+    pub measured: Option<Measured>,
     /// What the examples are like.
     pub traits: Traits,
     /// Stated against real precision.
@@ -75,6 +91,8 @@ impl Model {
         let own = methods.last().map(|method| method.figures);
         let mut sources: Vec<SourceKind> = self.predictor.sources.iter().map(Fitted::kind).collect();
         sources.dedup();
+        let baseline_source =
+            sources.first().copied().filter(|_| found.is_some_and(|found| !found.baselines_pool));
         Summary {
             rule: self.rule(),
             sources,
@@ -87,8 +105,15 @@ impl Model {
             gain: own.map(|own| own.gain),
             gain_interval: own.map(|own| own.gain_interval),
             methods,
-            pruned: found.map_or(0, |_| self.verdicts().pruned()),
-            validated: found.is_some_and(|found| found.validated),
+            pruned: found.map_or(0, |_| self.verdicts().count(Verdict::Prune)),
+            dropped: self.labels().count(LabelState::Dropped),
+            crowded: self.record.crowded,
+            twins: found.and_then(|found| found.twins),
+            with_twins: found.and_then(|found| found.with_twins),
+            without_parents: found.and_then(|found| found.without_parents),
+            baseline_source,
+            validated: found.is_some_and(|found| found.measured == Measured::Validation),
+            measured: found.map(|found| found.measured),
             traits: self.record.traits,
             reliability: found.map(|found| found.reliability.clone()).unwrap_or_default(),
             by_frequency: found.map(|found| found.by_frequency.clone()).unwrap_or_default(),

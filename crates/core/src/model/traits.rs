@@ -4,7 +4,6 @@ use crate::Input;
 use crate::items::Items;
 use crate::metrics::share;
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 /// Means over some items.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -17,9 +16,9 @@ pub struct Traits {
 
 impl Traits {
     /// The traits of the items in `rows`.
-    pub fn of(items: &Items, rows: Range<usize>) -> Self {
+    pub fn of(items: &Items, rows: &[u32]) -> Self {
         let mean = |size: &dyn Fn(usize) -> usize| {
-            share(rows.clone().map(size).sum::<usize>() as f64, rows.len() as f64)
+            share(rows.iter().map(|&row| size(row as usize)).sum::<usize>() as f64, rows.len() as f64)
         };
         Self {
             degree: items.has(Input::Graph).then(|| mean(&|row| items.edges(row).len())),

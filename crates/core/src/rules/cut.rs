@@ -5,6 +5,8 @@ use crate::metrics::{Curve, Point};
 use crate::{Error, Result, message};
 use serde::{Deserialize, Serialize};
 
+/// The lowest gamma that is tried.
+pub const LOWEST_GAMMA: f64 = 0.01;
 /// The fewest labels that a precision is judged on.
 const FEWEST_LABELS: f64 = 50.0;
 /// There must also be enough for this many to be wrong at the wanted precision.
@@ -18,18 +20,13 @@ const RESTARTS: [f64; 3] = [1.0, 4.0, 16.0];
 pub enum Cut {
     /// The labels worth emitting when a wrong one costs this and a missed one the rest of 1.
     Gamma(f64),
-    /// As many labels as still give this precision, with 95% confidence.
+    /// As many labels as still give this precision, on held-out examples and on the items in hand.
     Precision(f64),
     /// This many labels, however unlikely.
     Top(usize),
 }
 
 impl Cut {
-    /// Its gamma, if it is given as one.
-    pub fn gamma(self) -> Option<f64> {
-        if let Self::Gamma(gamma) = self { Some(gamma) } else { None }
-    }
-
     /// The cut that is given, if any.
     pub fn one_of(gamma: Option<f64>, precision: Option<f64>, top: Option<usize>) -> Result<Option<Self>> {
         let mut given = [gamma.map(Self::Gamma), precision.map(Self::Precision), top.map(Self::Top)]

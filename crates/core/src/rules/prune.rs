@@ -5,6 +5,7 @@
 
 use super::halves::{halves, other_half};
 use crate::metrics::{Counts, Curve, Judged};
+use crate::sparse::Matrix;
 use statrs::distribution::{Binomial, DiscreteCDF};
 use std::ops::Range;
 
@@ -22,6 +23,7 @@ pub fn prunes(counts: Counts, gamma: f64) -> bool {
 /// rule is right on average, but a list that people will keep must not rest on one or two predictions.
 pub fn surely_prunes(counts: Counts, gamma: f64) -> bool {
     counts.predicted() >= FEWEST_TO_BE_SURE
+        && prunes(counts, gamma)
         && Binomial::new(gamma, counts.predicted().into()).is_ok_and(|law| law.cdf(counts.tp.into()) < RISK)
 }
 
@@ -34,6 +36,16 @@ fn worths(judged: &Judged, items: Range<usize>) -> Vec<f32> {
 pub fn curve(known: &Judged, fresh: &Judged, gammas: &[f64]) -> Curve {
     let worths = worths(known, 0..known.items());
     Curve::new(fresh, 0..fresh.items(), gammas, |_, label| worths[label.index()])
+}
+
+/// What is left of the candidates when each half of the items is pruned by the other's counts.
+pub fn crossed(judged: &Judged, gamma: f64) -> Matrix {
+    let items = judged.items();
+    let counts = halves(items).map(|half| Counts::by_label(judged, half));
+    Matrix::from_fn((items, judged.candidates.width()), |item, row| {
+        let counts = &counts[other_half(items, item)];
+        row.extend(judged.candidates.row(item).iter().filter(|label| !prunes(counts[label.index()], gamma)));
+    })
 }
 
 /// The outcome at each gamma when each half of the items is pruned by the other's counts.

@@ -11,28 +11,29 @@ measures! {
     /// What is known of a candidate from the pool, the label and the item as a whole.
     pub struct Common {
         /// Always 0. It must come first, where the network turns it into its bias.
-        constant: "constant", Linear;
-        strength: "mean strength", Log(0.002);
+        constant: "constant", LINEAR;
+        strength: "mean strength", log(0.002);
         /// The candidates that are stronger.
-        stronger: "place", Log(1.0);
-        best_strength: "best mean strength", Log(0.01);
-        all_strengths: "all mean strengths", Log(0.1);
-        example_share: "share of the examples", Log(1e-5);
-        few_examples: "examples, up to 8", Log(0.5);
-        edges: "edges", Log(0.5);
-        known_queries: "known queries", Log(0.5);
-        words: "words", Log(1.0);
-        vector_entries: "vector entries", Log(1.0);
-        proposers: "sources that propose it", Linear;
+        stronger: "place", log(1.0);
+        best_strength: "best mean strength", log(0.01);
+        all_strengths: "all mean strengths", log(0.1);
+        example_share: "share of the examples", log(1e-5);
+        few_examples: "examples, up to 8", log(0.5);
+        edges: "edges", log(0.5);
+        /// A held-out example's own queries and words are all known, where a new item's are not, so these mislead.
+        known_queries: "known queries", RETIRED;
+        vector_entries: "vector entries", RETIRED;
+        words: "words", log(1.0);
+        proposers: "sources that propose it", LINEAR;
     }
 }
 
 measures! {
     /// Where a candidate stands in one source's ranking.
     pub struct Standing {
-        strength: "strength", Log(0.002);
-        inverse_rank: "1 / place", Log(0.01);
-        best_strength: "best strength", Log(0.01);
+        strength: "strength", log(0.002);
+        inverse_rank: "1 / place", log(0.01);
+        best_strength: "best strength", log(0.01);
     }
 }
 

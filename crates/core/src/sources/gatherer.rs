@@ -3,7 +3,7 @@
 use super::common::{self, Common, LabelCounts, Standing};
 use super::kinds::{Fitted, SourceKind};
 use super::source::{Findings, Request, Scorer};
-use crate::evidence::{CandidatePool, Column, Measure, Measures, Table};
+use crate::evidence::{CandidatePool, Measures, Table, TableColumn};
 use crate::features::{Binding, Item, Question};
 use crate::sparse::Entry;
 use std::ops::Range;
@@ -14,16 +14,12 @@ const BLOCK_ITEMS: usize = 512;
 const BLOCK_SIZE: usize = 1 << 22;
 
 /// All the columns that a table has for sources of these kinds, in order.
-pub fn columns(kinds: impl IntoIterator<Item = SourceKind>) -> Vec<Column> {
-    let column = |source, measure: &Measure| Column {
-        source,
-        measure: measure.name.into(),
-        transform: measure.transform,
-    };
-    let mut columns: Vec<Column> = Common::ALL.iter().map(|measure| column(None, measure)).collect();
+pub fn columns(kinds: impl IntoIterator<Item = SourceKind>) -> Vec<TableColumn> {
+    let mut columns: Vec<_> =
+        Common::ALL.iter().map(|&measure| TableColumn { source: None, measure }).collect();
     for (source, kind) in kinds.into_iter().enumerate() {
-        columns
-            .extend(Standing::ALL.iter().chain(kind.measures()).map(|measure| column(Some(source), measure)));
+        let measures = Standing::ALL.iter().chain(kind.measures());
+        columns.extend(measures.map(|&measure| TableColumn { source: Some(source), measure }));
     }
     columns
 }
@@ -227,7 +223,7 @@ mod tests {
     fn no_two_columns_share_a_name() {
         let columns = columns(SourceKind::ALL.iter().copied());
         let names: std::collections::HashSet<_> =
-            columns.iter().map(|column| (column.source, &column.measure)).collect();
+            columns.iter().map(|column| (column.source, column.measure.name)).collect();
         assert_eq!(names.len(), columns.len());
     }
 }

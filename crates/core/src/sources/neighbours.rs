@@ -26,19 +26,19 @@ const LOOK_AHEAD: usize = 4;
 measures! {
     /// What the examples nearest to an item say of a label.
     pub struct NeighbourMeasures {
-        vote: "vote", Log(1e-4);
+        vote: "vote", log(1e-4);
         /// Its share of the neighbours' plain similarities.
-        flat_vote: "flat vote", Log(0.01);
+        flat_vote: "flat vote", log(0.01);
         /// Its share of the votes of the neighbours by text alone.
-        text_vote: "vote by text", Log(0.003);
-        nearest_with_it: "nearest with it", Log(0.02);
-        mean_similarity: "mean of its examples", Log(0.003);
-        nearest_of_all: "nearest of all", Log(0.02);
-        all_votes: "all votes", Log(1e-3);
+        text_vote: "vote by text", log(0.003);
+        nearest_with_it: "nearest with it", log(0.02);
+        mean_similarity: "mean of its examples", log(0.003);
+        nearest_of_all: "nearest of all", log(0.02);
+        all_votes: "all votes", log(1e-3);
         /// How many labels a neighbour has, on average.
-        neighbour_labels: "neighbours' labels", Log(1.0);
+        neighbour_labels: "neighbours' labels", log(1.0);
         /// Its share of the votes, when each is split among the neighbour's labels.
-        split_vote: "lightly labelled vote", Log(0.001);
+        split_vote: "lightly labelled vote", log(0.001);
     }
 }
 

@@ -23,10 +23,10 @@ measures! {
     /// What one outside classifier says of a label.
     pub struct ScoreMeasures {
         /// 1 plus its score's quantile, or 0 if it has no score.
-        quantile: "quantile", Linear;
-        odds: "odds", Log(0.01);
-        best_odds: "best odds", Log(0.01);
-        labels_scored: "labels scored", Log(1.0);
+        quantile: "quantile", LINEAR;
+        odds: "odds", log(0.01);
+        best_odds: "best odds", log(0.01);
+        labels_scored: "labels scored", log(1.0);
     }
 }
 

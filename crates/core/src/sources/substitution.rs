@@ -28,12 +28,12 @@ measures! {
     /// What the *leaders*, the strongest pooled candidates, say of a label. A leader's *rate* is the
     /// share of its examples that have the label.
     pub struct SubstitutionMeasures {
-        mean_rate: "mean rate", Log(0.003);
-        best_rate: "best rate", Log(0.003);
+        mean_rate: "mean rate", log(0.003);
+        best_rate: "best rate", log(0.003);
         /// The mean share of the label's examples that have a leader.
-        label_share: "share of its examples", Log(0.003);
+        label_share: "share of its examples", log(0.003);
         /// The strength of the leaders but itself, since a label cannot vouch for itself.
-        other_leaders: "heard", Log(0.01);
+        other_leaders: "heard", log(0.01);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::settings::SourceSettings;
 use super::source::Training;
-use crate::features::{Binding, Featuriser, Item, Question};
+use crate::features::{Binding, Featuriser, Item, Needs, Question};
 use crate::items::Items;
 use crate::labels::LabelSet;
 use crate::sparse::{Entry, Matrix, Rows, to_set};
@@ -54,7 +54,13 @@ impl Collection {
         };
         let truth = truth.finish(labels as usize);
         let keys = LabelKeys::sorted(&(0..labels).map(|label| label.to_string()).collect()).0;
-        let featuriser = Featuriser::fit(&items, examples, vec![Input::Features], true, &Unwatched).unwrap();
+        let featuriser = Featuriser::fit(
+            &items,
+            examples,
+            Needs { inputs: vec![Input::Features], vectors: true, all_queries: false },
+            &Unwatched,
+        )
+        .unwrap();
         Self {
             vectors: Binding::new(&featuriser, &keys, &items).vectors(examples, &Unwatched).unwrap(),
             labels: LabelSet::new(keys, truth.column_counts(truth.all_rows())),

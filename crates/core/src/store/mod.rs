@@ -2,13 +2,15 @@
 
 mod array;
 pub mod file;
+mod hashed;
 mod keys;
 mod names;
 mod prefetch;
 mod strings;
 
 pub use array::Array;
+pub use hashed::HashedNames;
 pub use keys::LabelKeys;
-pub use names::{NameTable, Names, hash};
+pub use names::{NameTable, hash};
 pub use prefetch::prefetch;
 pub use strings::{StringList, Strings};

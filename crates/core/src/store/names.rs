@@ -4,11 +4,9 @@
 //! pick the slot, so a table grows in one ordered pass without reading a name. A look-up costs
 //! three cache misses (slot, offset, bytes), which the batch methods overlap by prefetching.
 
-use super::file::checked_on_load;
-use super::{Array, StringList, Strings, prefetch};
-use serde::{Deserialize, Serialize};
+use super::{StringList, Strings, prefetch};
 
-/// The hash that the tables use. It is saved in models, so it must never change.
+/// The hash that the tables use.
 #[inline]
 pub fn hash(name: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32
@@ -34,13 +32,12 @@ fn hash_in(slot: u64) -> u32 {
     (slot >> 32) as u32
 }
 
-/// A damaged slot gives an id past any table's end.
 #[inline(always)]
 fn id_in(slot: u64) -> u32 {
     (slot as u32).wrapping_sub(1)
 }
 
-/// What a look-up reads, in a growing table or a finished one.
+/// What a look-up reads.
 #[derive(Clone, Copy)]
 struct View<'a> {
     slots: &'a [u64],
@@ -178,78 +175,6 @@ impl NameTable {
     }
 }
 
-/// A finished [`NameTable`], which can be saved in a model.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(remote = "Self")]
-pub struct Names {
-    strings: Strings,
-    slots: Array<u64>,
-}
-checked_on_load!(Names);
-
-impl From<NameTable> for Names {
-    fn from(table: NameTable) -> Self {
-        Self { strings: table.list.into(), slots: table.slots.into() }
-    }
-}
-
-impl Default for Names {
-    fn default() -> Self {
-        NameTable::default().into()
-    }
-}
-
-impl std::ops::Deref for Names {
-    type Target = Strings;
-
-    fn deref(&self) -> &Strings {
-        &self.strings
-    }
-}
-
-impl Names {
-    fn is_valid(&self) -> bool {
-        self.slots.len().is_power_of_two()
-            && self.slots.contains(&FREE)
-            && self.slots.iter().all(|&slot| slot == FREE || (id_in(slot) as usize) < self.len())
-    }
-
-    fn view(&self) -> View<'_> {
-        View { slots: &self.slots, offsets: &self.strings.offsets, bytes: &self.strings.bytes }
-    }
-
-    /// The id of `name`, if it has one.
-    pub fn find(&self, name: &str) -> Option<u32> {
-        self.view().find(name, hash(name)).ok()
-    }
-
-    /// Calls `found` with the id, if any, of each of `name(0)` to `name(count - 1)`.
-    pub fn find_all<'a>(
-        &self,
-        count: usize,
-        name: impl Fn(usize) -> &'a str,
-        mut found: impl FnMut(Option<u32>),
-    ) {
-        let view = self.view();
-        let mut hashes = [0; BATCH];
-        for start in (0..count).step_by(BATCH) {
-            let hashes = &mut hashes[..BATCH.min(count - start)];
-            for (index, hashed) in (start..).zip(&mut *hashes) {
-                *hashed = hash(name(index));
-            }
-            view.warm(hashes);
-            for (index, &hash) in (start..).zip(&*hashes) {
-                found(view.find(name(index), hash).ok());
-            }
-        }
-    }
-
-    /// Whether both are clones of one table, so that their ids agree.
-    pub fn is_clone_of(&self, other: &Names) -> bool {
-        std::ptr::eq(self.slots.as_ptr(), other.slots.as_ptr())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -273,9 +198,7 @@ mod tests {
             table.intern_all(&names.iter().map(|name| hash(name)).collect::<Vec<_>>(), |i| &names[i], &mut ids);
             prop_assert_eq!(&ids, &expected);
 
-            let table = Names::from(table);
-            let mut found = Vec::new();
-            table.find_all(names.len(), |i| &names[i], |id| found.extend(id));
+            let found: Vec<_> = names.iter().filter_map(|name| table.find(name)).collect();
             prop_assert_eq!(found, expected);
             prop_assert_eq!(table.find("absent"), None);
         }

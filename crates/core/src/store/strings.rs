@@ -86,6 +86,16 @@ impl Strings {
         unsafe { str::from_utf8_unchecked(bytes) }
     }
 
+    /// The length of all its strings together.
+    pub fn bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Whether both are clones of one list.
+    pub fn is_clone_of(&self, other: &Strings) -> bool {
+        std::ptr::eq(self.offsets.as_ptr(), other.offsets.as_ptr())
+    }
+
     /// Starts loading the strings that `wanted`'s ids name, so that their cache misses overlap.
     #[inline]
     pub fn prefetch(&self, wanted: impl Iterator<Item = u32> + Clone) {

@@ -28,13 +28,39 @@ pub struct Tokenisation {
     title_words: u8,
     /// How many times a word of the title counts.
     title_weight: u8,
+    /// What is read of a text far longer than the examples', if not all.
+    opening: Option<Opening>,
 }
+
+/// Evidence from a whole chapter does not mean what it does from a title, so a rule that was fitted
+/// on titles is shown the chapter's opening.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Opening {
+    /// The most words of a text that is read whole.
+    longest_whole: u32,
+    /// The words that are read of a longer one.
+    words: u32,
+}
+
+/// A text is far longer than the examples' at this many times all but a thousandth of theirs.
+const FAR_LONGER: u32 = 2;
+const ALL_BUT_OUTLIERS: f64 = 0.999;
+/// An opening is as long as this share of the examples' texts, so that the rule has seen many like it.
+const USUAL: f64 = 0.9;
+/// A sentence is always read whole, and at least a few words of anything.
+const SHORTEST_OPENING: Opening = Opening { longest_whole: 32, words: 8 };
 
 impl Default for Tokenisation {
     fn default() -> Self {
         // First letters need no language to be known, and did better than Snowball's stemmers,
         // bigrams or character n-grams.
-        Self { splitting: Splitting::LettersAndDigits, stem_letters: 5, title_words: 12, title_weight: 3 }
+        Self {
+            splitting: Splitting::LettersAndDigits,
+            stem_letters: 5,
+            title_words: 12,
+            title_weight: 3,
+            opening: None,
+        }
     }
 }
 
@@ -71,9 +97,31 @@ pub struct Text {
     pub words: Words,
     /// The terms of each word.
     pub terms: Vec<WordTerms>,
+    /// Whether only its opening was read.
+    pub is_shortened: bool,
 }
 
 impl Tokenisation {
+    /// The same, but reading only the opening of a text that is far longer than those with these numbers of words.
+    pub fn for_texts_of(self, mut lengths: Vec<u32>) -> Self {
+        lengths.retain(|&words| words > 0);
+        lengths.sort_unstable();
+        let quantile =
+            |share: f64| lengths.get((share * lengths.len() as f64) as usize).copied().unwrap_or(0);
+        let opening = Opening {
+            longest_whole: quantile(ALL_BUT_OUTLIERS)
+                .saturating_mul(FAR_LONGER)
+                .max(SHORTEST_OPENING.longest_whole),
+            words: quantile(USUAL).max(SHORTEST_OPENING.words),
+        };
+        Self { opening: Some(opening), ..self }
+    }
+
+    /// The same, but reading any text whole.
+    pub fn unlimited(self) -> Self {
+        Self { opening: None, ..self }
+    }
+
     #[inline]
     fn stem(self, word: &str) -> Option<&str> {
         let letters = usize::from(self.stem_letters);
@@ -94,6 +142,11 @@ impl Tokenisation {
     pub fn read(self, raw: &str, text: &mut Text) {
         match self.splitting {
             Splitting::LettersAndDigits => text.words.read(raw),
+        }
+        let opening = self.opening.filter(|opening| text.words.iter().len() > opening.longest_whole as usize);
+        text.is_shortened = opening.is_some();
+        if let Some(opening) = opening {
+            text.words.truncate(opening.words as usize);
         }
         text.terms.clear();
         text.terms.extend(text.words.iter().map(|word| self.terms(word)));

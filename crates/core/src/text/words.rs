@@ -132,6 +132,11 @@ impl Words {
         self.folded.extend(lower.map(|c| if c == 'ς' { 'σ' } else { c }));
     }
 
+    /// Keeps only the first words.
+    pub fn truncate(&mut self, words: usize) {
+        self.spans.truncate(words);
+    }
+
     /// The length of the folded text.
     pub fn bytes(&self) -> usize {
         self.folded.len()

@@ -1,14 +1,15 @@
 //! Gives items, labels and queries their ids, and gathers what is known about each item.
 
 use super::dataset::Dataset;
+use super::edges::EdgeRows;
 use super::features::FeatureRows;
 use super::pairs::{Pairs, Scale};
 use super::sorted_labels::SortedLabels;
 use super::texts::TextRows;
 use crate::batch::Batch;
 use crate::table::Table;
-use labelprune_core::items::{Examples, Graph, Items, Scores, with_parents};
-use labelprune_core::sparse::{Entry, Matrix, sum_repeats};
+use labelprune_core::items::{Examples, Items, Scores, Truth};
+use labelprune_core::sparse::Entry;
 use labelprune_core::store::{NameTable, StringList};
 use std::collections::BTreeMap;
 
@@ -52,7 +53,7 @@ pub(super) struct ItemsBuilder {
     queries: NameTable,
     /// Each table that has labels in it. Their ids wait for the label set to be complete.
     labelled: BTreeMap<Role, Pairs>,
-    edges: Option<Pairs>,
+    edges: Option<EdgeRows>,
     texts: Option<TextRows>,
     features: Option<FeatureRows>,
     /// The features that came in one file with labels.
@@ -165,9 +166,10 @@ impl ItemsBuilder {
 
     fn add_edges(&mut self, batch: &Batch) -> Result<Vec<u32>, String> {
         let (queries, items) = intern_both(self.scale, &mut self.queries, &mut self.items, batch)?;
-        let edges = self.edges.get_or_insert_with(|| Pairs::new(self.scale));
+        let examples = self.labelled.get(&Role::Labels).map_or(0, Pairs::height);
+        let edges = self.edges.get_or_insert_with(|| EdgeRows::new(self.scale));
         for ((&item, &query), &weight) in items.iter().zip(&queries).zip(&batch.numbers) {
-            edges.push(item, Entry::new(query, weight));
+            edges.push(item, Entry::new(query, weight), (item as usize) < examples);
         }
         Ok(items)
     }
@@ -200,10 +202,7 @@ impl ItemsBuilder {
         let height = names.len();
         let sorted = SortedLabels::sort(self.labels);
         let parents = self.labelled.remove(&Role::Parents).map(|pairs| sorted.parents(pairs));
-        let extended = |truth: Matrix| match &parents {
-            Some(parents) => with_parents(&truth, parents),
-            None => truth,
-        };
+        let truth = |pairs: Pairs| Truth::new(sorted.sets(pairs), parents.as_ref());
 
         let mut dataset = Dataset {
             items: Items { names, ..Items::default() },
@@ -212,7 +211,6 @@ impl ItemsBuilder {
                 broader: parents.clone().unwrap_or_default(),
                 ..Examples::default()
             },
-            truth_without_parents: None,
             train_labels: None,
             judged: Vec::new(),
             unjudged: None,
@@ -220,13 +218,9 @@ impl ItemsBuilder {
         };
         for (role, pairs) in self.labelled {
             match role {
-                Role::Labels => {
-                    let truth = sorted.sets(pairs);
-                    dataset.truth_without_parents = parents.is_some().then(|| truth.clone());
-                    dataset.examples.truth = extended(truth);
-                }
-                Role::Validation => dataset.examples.validation = Some(extended(sorted.sets(pairs))),
-                Role::TrainLabels => dataset.train_labels = Some(extended(sorted.sets(pairs))),
+                Role::Labels => dataset.examples.truth = truth(pairs),
+                Role::Validation => dataset.examples.validation = Some(truth(pairs)),
+                Role::TrainLabels => dataset.train_labels = Some(truth(pairs)),
                 Role::Judged(_) => dataset.judged.push(sorted.rankings(pairs, height)),
                 Role::Unjudged => dataset.unjudged = Some(sorted.rankings(pairs, height)),
                 _ => {
@@ -239,10 +233,7 @@ impl ItemsBuilder {
         let carried = Some(self.carried_features).filter(|features| !features.is_empty());
         dataset.items.features = self.features.or(carried).map(FeatureRows::finish);
         dataset.items.texts = self.texts.map(TextRows::finish);
-        if let Some(edges) = self.edges {
-            let edges = edges.finish(height, self.queries.list().len(), sum_repeats);
-            dataset.items.graph = Some(Graph { queries: self.queries.into(), edges });
-        }
+        dataset.items.graph = self.edges.map(|edges| edges.finish(height, self.queries.into_strings()));
         dataset
     }
 }

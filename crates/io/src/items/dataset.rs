@@ -1,6 +1,6 @@
 //! Everything that a job reads about its items.
 
-use labelprune_core::items::{Examples, Items};
+use labelprune_core::items::{Examples, Items, Truth};
 use labelprune_core::sparse::Matrix;
 
 /// Items and labels. All its matrices number the items and the labels alike.
@@ -9,10 +9,8 @@ pub struct Dataset {
     pub items: Items,
     /// The label set and the known labels, parents included.
     pub examples: Examples,
-    /// If parents were added, the examples' labels without them.
-    pub truth_without_parents: Option<Matrix>,
     /// The labels of another set of items, which has rows of its own.
-    pub train_labels: Option<Matrix>,
+    pub train_labels: Option<Truth>,
     /// Each table of predictions to judge by the known labels, best first.
     pub judged: Vec<Matrix>,
     /// Predictions for any items, best first.

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result, shown};
 use crate::location::Location;
 use labelprune_core::Argument::Setting;
-use labelprune_core::items::{Examples, Items};
+use labelprune_core::items::{Examples, Items, Truth};
 use labelprune_core::message;
 use labelprune_core::sparse::Matrix;
 use labelprune_core::store::StringList;
@@ -102,7 +102,7 @@ fn one_of_many(counts: &[u32]) -> Option<usize> {
 
 /// Checks that the examples, read from `location`, share a label with some predictions.
 pub(super) fn require_shared_label(location: &Location, examples: &Examples, scores: &Matrix) -> Result<()> {
-    let known = examples.truth.column_counts(examples.truth.all_rows());
+    let known = examples.truth.labels.column_counts(examples.truth.labels.all_rows());
     if scores.entries().iter().any(|label| known[label.index()] > 0) {
         return Ok(());
     }
@@ -118,7 +118,7 @@ pub(super) fn require_shared_label(location: &Location, examples: &Examples, sco
 
 /// Checks that the validation items, read from `location`, are no examples, and that some have an input.
 pub(super) fn check_validation(location: &Location, examples: &Examples, items: &Items) -> Result<()> {
-    let Some(truth) = &examples.validation else { return Ok(()) };
+    let Some(Truth { labels: truth, .. }) = &examples.validation else { return Ok(()) };
     let rows = examples.len()..truth.height();
     let labels_an_example = truth.span(examples.len()).start > 0;
     if rows.is_empty() || labels_an_example {

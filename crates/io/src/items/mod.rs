@@ -4,6 +4,7 @@
 
 mod builder;
 mod dataset;
+mod edges;
 mod features;
 mod files;
 mod joining;

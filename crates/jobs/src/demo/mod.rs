@@ -71,13 +71,10 @@ fn most_harmful(verdicts: &Verdicts) -> Vec<Harmful> {
         let counts = verdicts.counts[label as usize];
         Harmful { label: verdicts.labels.get(label as usize).into(), right: counts.tp, wrong: counts.fp }
     };
-    verdicts
-        .by_harm()
-        .into_iter()
-        .filter(|&label| verdicts.is_pruned(label))
-        .take(SHOWN)
-        .map(record)
-        .collect()
+    let mut pruned: Vec<u32> =
+        verdicts.by_harm().into_iter().filter(|&label| verdicts.is_pruned(label)).collect();
+    pruned.sort_by(|&a, &b| verdicts.harm(b).total_cmp(&verdicts.harm(a)));
+    pruned.into_iter().take(SHOWN).map(record).collect()
 }
 
 impl Demo {

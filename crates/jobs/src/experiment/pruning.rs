@@ -87,8 +87,8 @@ impl Pruning {
 
         let dataset = ItemFiles { graph: Some(&self.graph), ..self.labels.item_files() }.read(reader)?;
         let edges = dataset.items.graph.map(|graph| graph.edges).unwrap_or_default();
-        let truth = dataset.truth_without_parents.as_ref().unwrap_or(&dataset.examples.truth);
-        let with_parents = self.labels.parents.is_some().then_some(&dataset.examples.truth);
+        let truth = dataset.examples.truth.without_parents.as_ref().unwrap_or(&dataset.examples.truth.labels);
+        let with_parents = self.labels.parents.is_some().then_some(&dataset.examples.truth.labels);
         let labellings = experiment::run(&edges, truth, with_parents, &gammas, self.seed, reader.watch)?;
 
         tables::write_rows(&mut outputs.table, labellings.len(), |index, rows| {

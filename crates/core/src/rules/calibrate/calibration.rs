@@ -51,11 +51,28 @@ fn all_log_odds(cases: &[Case], network: &Network) -> Vec<Vec<f32>> {
         .collect()
 }
 
+/// Narrows each column's range to the values that the cases have.
+fn narrow(columns: &mut [Column], cases: &Cases) {
+    let mut least = vec![i16::MAX; columns.len()];
+    let mut most = vec![i16::MIN; columns.len()];
+    let all = cases.own.iter().chain(cases.variants.iter().map(|variant| &variant.case));
+    for row in all.flat_map(|case| case.evidence.values.chunks_exact(columns.len())) {
+        for ((least, most), &value) in least.iter_mut().zip(&mut most).zip(row) {
+            *least = value.min(*least);
+            *most = value.max(*most);
+        }
+    }
+    for ((column, least), most) in columns.iter_mut().zip(least).zip(most) {
+        column.least = least;
+        column.most = most;
+    }
+}
+
 impl Calibration {
     /// Fits the rule on cases that have these columns, and candidates below `labels`.
     pub fn fit(
         cases: &Cases,
-        columns: Vec<Column>,
+        mut columns: Vec<Column>,
         labels: usize,
         seed: u64,
         watch: &dyn Watch,
@@ -97,6 +114,7 @@ impl Calibration {
             rank(row, 0);
         });
         let offsets = offsets::fit(&cases.own, &log_odds, labels).into();
+        narrow(&mut columns, cases);
         let networks = fitted.map(|half| half.network);
         Ok(Crossed {
             calibration: Self { columns, networks, hopeless: HOPELESS, offsets, blend },
@@ -168,7 +186,7 @@ mod tests {
             let truth: Vec<Entry> = (0..DECOY).filter(is_true).map(|label| Entry::new(label, 1.0)).collect();
             cases.own.push(Case::new(evidence(&signals), &truth));
         }
-        let column = |name: &str| Column { source: None, measure: name.into(), transform: Transform::Linear };
+        let column = |name: &str| Column::new(None, name, Transform::Linear);
         Calibration::fit(&cases, vec![column("constant"), column("signal")], LABELS as usize, 0, &Unwatched)
             .unwrap()
             .calibration

@@ -19,17 +19,17 @@ measures! {
     /// What an item's queries say of a label. A query's *rate* is the share of its examples that
     /// have the label, and its *ownership* is that times the share of the label's examples that have it.
     pub struct GraphMeasures {
-        score: "score", Log(0.002);
-        squared_score: "score by squared profiles", Log(1e-4);
+        score: "score", log(0.002);
+        squared_score: "score by squared profiles", log(1e-4);
         /// The queries whose profile has the label.
-        queries: "queries", Log(0.5);
+        queries: "queries", log(0.5);
         /// Their examples that have it.
-        examples: "examples", Log(0.5);
-        best_rate: "best rate", Log(0.005);
-        best_ownership: "best ownership", Log(1e-4);
-        all_ownership: "all ownership", Log(1e-4);
-        mean_rate: "mean rate", Log(0.002);
-        best_label_share: "best share of its examples", Log(0.005);
+        examples: "examples", log(0.5);
+        best_rate: "best rate", log(0.005);
+        best_ownership: "best ownership", log(1e-4);
+        all_ownership: "all ownership", log(1e-4);
+        mean_rate: "mean rate", log(0.002);
+        best_label_share: "best share of its examples", log(0.005);
     }
 }
 

@@ -25,10 +25,9 @@ fn total_weight(edges: &[Entry]) -> f64 {
 pub(super) fn examples_by_query(edges: &Matrix, training: &Training) -> Matrix {
     let examples = training.examples.iter().copied();
     let asked = training.asked.filter(|_| training.settings.propagation.rounds == 1);
-    let Some(asked) = asked else { return edges.transpose_rows(examples) };
     // A bit for each query, so that millions of them stay in cache.
-    let mut wanted = vec![0u64; edges.width().div_ceil(64)];
-    for edge in asked.iter().flat_map(|&item| edges.row(item as usize)) {
+    let mut wanted = vec![if asked.is_some() { 0 } else { u64::MAX }; edges.width().div_ceil(64)];
+    for edge in asked.into_iter().flatten().flat_map(|&item| edges.row(item as usize)) {
         wanted[edge.index() / 64] |= 1 << (edge.id % 64);
     }
     let is_wanted = |edge: &&Entry| wanted[edge.index() / 64] >> (edge.id % 64) & 1 == 1;
@@ -38,7 +37,7 @@ pub(super) fn examples_by_query(edges: &Matrix, training: &Training) -> Matrix {
             builder.push(edge.id, Entry::new(example, edge.value));
         }
     }
-    builder.finish((edges.width(), edges.height()), |_| ())
+    builder.finish((training.featuriser.queries.len(), edges.height()), |_| ())
 }
 
 /// For each query, the mean of its items' `vectors`.

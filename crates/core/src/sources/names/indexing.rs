@@ -147,7 +147,7 @@ pub(super) fn build(training: &Training) -> Result<NameIndex> {
 
     training.watch.begin("reading label names", 0);
     let judge = |name: &mut Text, spelling: &Spelling| {
-        vectoriser.tokenisation.read(spelling.text, name);
+        vectoriser.tokenisation.unlimited().read(spelling.text, name);
         corpus.judge(name, by_label.row(spelling.label as usize))
     };
     let records: Vec<WordRecord> = spellings.par_iter().map_init(Text::default, judge).collect();
@@ -156,7 +156,7 @@ pub(super) fn build(training: &Training) -> Result<NameIndex> {
     let mut name = Text::default();
     for (spelling, record) in spellings.iter().zip(records) {
         training.watch.advance(0)?;
-        vectoriser.tokenisation.read(spelling.text, &mut name);
+        vectoriser.tokenisation.unlimited().read(spelling.text, &mut name);
         builder.add(spelling.label, &name, record, &corpus)?;
     }
     Ok(builder.finish(by_label.height()))

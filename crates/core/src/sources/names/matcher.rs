@@ -21,22 +21,22 @@ measures! {
     /// How well the text has the best of a label's names. A term's *echo* is the strength of the other
     /// candidates whose names have it, as "1996 films" and "Comedy films" do for "1996 comedy films".
     pub struct NameMeasures {
-        coverage: "coverage", Linear;
-        whole_coverage: "coverage by whole words", Linear;
-        text_weight: "weight in the text", Log(0.01);
-        least_count: "least count", Log(1.0);
-        earliness: "earliness", Log(0.003);
-        precision: "precision", Log(0.003);
-        recall: "recall", Linear;
-        rarity: "rarity", Linear;
-        words: "words in the name", Log(1.0);
-        run_share: "letter runs", Linear;
-        opening_run_share: "letter runs at the start", Linear;
-        least_run_count: "least count of a run", Log(1.0);
-        runs: "runs in the name", Log(1.0);
-        mean_echo: "mean echo", Log(0.01);
-        least_echo: "least echo", Log(0.01);
-        echoed_coverage: "coverage with echoes", Linear;
+        coverage: "coverage", LINEAR;
+        whole_coverage: "coverage by whole words", LINEAR;
+        text_weight: "weight in the text", log(0.01);
+        least_count: "least count", log(1.0);
+        earliness: "earliness", log(0.003);
+        precision: "precision", log(0.003);
+        recall: "recall", LINEAR;
+        rarity: "rarity", LINEAR;
+        words: "words in the name", log(1.0);
+        run_share: "letter runs", LINEAR;
+        opening_run_share: "letter runs at the start", LINEAR;
+        least_run_count: "least count of a run", log(1.0);
+        runs: "runs in the name", log(1.0);
+        mean_echo: "mean echo", log(0.01);
+        least_echo: "least echo", log(0.01);
+        echoed_coverage: "coverage with echoes", LINEAR;
     }
 }
 

@@ -16,12 +16,12 @@ use std::sync::OnceLock;
 measures! {
     /// What the trees say of a label, as means over them. All are 0 where the search missed its leaf.
     pub struct TreeMeasures {
-        reached: "in the beam", Linear;
+        reached: "in the beam", LINEAR;
         /// It is counted from where most labels lie, which is also a fair guess for one not reached.
-        margin: "margin + 1", Linear;
+        margin: "margin + 1", LINEAR;
         /// The score of its leaf.
-        path: "path", Log(1e-3);
-        score: "score", Log(1e-4);
+        path: "path", log(1e-3);
+        score: "score", log(1e-4);
     }
 }
 
