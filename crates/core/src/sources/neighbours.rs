@@ -39,6 +39,10 @@ measures! {
         neighbour_labels: "neighbours' labels", log(1.0);
         /// Its share of the votes, when each is split among the neighbour's labels.
         split_vote: "lightly labelled vote", log(0.001);
+        /// The item's features that some example is indexed by.
+        known_features: "known features", log(1.0);
+        /// Their share of its squared length.
+        known_weight: "known weight", LINEAR;
     }
 }
 
@@ -208,14 +212,17 @@ impl Scorer for Search<'_> {
 }
 
 impl Findings for Search<'_> {
-    fn describe(&mut self, _item: &Item, pool: &CandidatePool, part: Part) {
-        let Neighbours { truth, samples, .. } = self.source;
+    fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part) {
+        let Neighbours { index, truth, samples, .. } = self.source;
+        let known = || item.vector.iter().filter(|feature| !index.span(feature.index()).is_empty());
         let all_votes = total(&self.nearest, vote);
         let weighted_labels = |near: &Entry| truth.span(near.index()).len() as f32 * vote(near) / all_votes;
         let of_item = NeighbourMeasures {
             nearest_of_all: self.nearest.first().map_or(0.0, |nearest| nearest.value),
             all_votes,
             neighbour_labels: self.nearest.iter().map(weighted_labels).sum(),
+            known_features: known().count() as f32,
+            known_weight: known().map(|feature| feature.value * feature.value).sum(),
             ..NeighbourMeasures::default()
         };
 
