@@ -52,7 +52,8 @@ fn the_report_stays_small_and_escapes_every_name() {
     sandbox.write("labels.tsv", format!("item\tlabel\n{}", labels.collect::<String>()));
     let edges = (0..3100).map(|item| format!("{}\t{long}{item}\n", item / 3 % 1000));
     sandbox.write("edges.tsv", format!("query\titem\n{}", edges.collect::<String>()));
-    sandbox.ok("train --labels labels.tsv --graph edges.tsv --report r.html -o m.lp");
+    sandbox
+        .ok("train --labels labels.tsv --graph edges.tsv --rule prune --gamma 0.1 --report r.html -o m.lp");
     let page = sandbox.read("r.html");
     assert!(page.len() < 3_000_000 && !page.contains("<<"));
     assert_eq!(page.matches("<tr><td><b>").count(), 800);

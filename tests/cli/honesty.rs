@@ -136,7 +136,7 @@ fn a_larger_top_only_adds_labels_at_the_end() {
 fn what_is_called_pruned_or_dropped_is_never_emitted() {
     let sandbox = Sandbox::demo();
     sandbox.write("drop.txt", "Castles\n");
-    for cut in ["", "--precision 0.7", "--top 12", "--rule prune --gamma 0.3", "--rule prune --top 5"] {
+    for cut in ["", "--precision 0.85", "--top 12", "--rule prune --gamma 0.3", "--rule prune --top 5"] {
         sandbox.ok(&format!("tag --labels labels.tsv {INPUTS} --drop drop.txt {cut} -o out"));
         let verdicts = sandbox.read("out/verdicts.tsv");
         let verdicts = rows(&verdicts);

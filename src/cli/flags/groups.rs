@@ -112,7 +112,7 @@ pub struct CutFlags {
     /// [default: the model's, which is the one of best held-out F1]
     #[arg(long, value_name = "G", value_parser = gamma, group = "cut")]
     pub gamma: Option<f64>,
-    /// Emit as much as still gives this precision, with 95% confidence
+    /// Emit as much as still gives this precision, on held-out examples and on these items
     #[arg(long, value_name = "P", value_parser = gamma, group = "cut")]
     pub precision: Option<f64>,
     /// Emit each item's K best labels, however unlikely

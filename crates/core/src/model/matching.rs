@@ -14,7 +14,9 @@ const SHORTAGE: f64 = 0.1;
 /// Nor are examples given up below this many for want of easy ones.
 const PLENTY: f64 = 1000.0;
 /// Hard examples may fall short by this share, beyond the sampling error.
-const SLACK: f64 = 0.002;
+const SLACK: f64 = 0.01;
+/// Where there are hardly any as hard as the items, this many of the hardest are measured.
+const HARDEST: usize = 200;
 /// Fewer items than this make no figure, and say nothing of what a run is like.
 pub(super) const FEWEST: usize = 30;
 
@@ -75,7 +77,7 @@ pub(super) fn matching(levels: &[usize], others: &Confidence) -> Option<Vec<u32>
     if others.items() < FEWEST || usable >= 1.0 {
         return None;
     }
-    let size = (usable * levels.len() as f64).max(FEWEST as f64);
+    let size = (usable * levels.len() as f64).max(HARDEST.min(levels.len()) as f64);
     let mut chosen = Vec::new();
     for level in (0..LEVELS).rev() {
         let due = ((1.0 - others.share_below(level)) * size).round() as usize;
@@ -83,7 +85,12 @@ pub(super) fn matching(levels: &[usize], others: &Confidence) -> Option<Vec<u32>
         chosen.extend(at_level.take(due.saturating_sub(chosen.len())));
     }
     chosen.sort_unstable();
-    (chosen.len() >= FEWEST).then_some(chosen)
+    let mut rest: Vec<u32> =
+        (0..levels.len() as u32).filter(|item| chosen.binary_search(item).is_err()).collect();
+    rest.sort_by_key(|&item| levels[item as usize]);
+    chosen.extend(rest.into_iter().take((size.round() as usize).saturating_sub(chosen.len())));
+    chosen.sort_unstable();
+    (chosen.len() < levels.len()).then_some(chosen)
 }
 
 #[cfg(test)]
@@ -102,9 +109,10 @@ mod tests {
     fn the_measured_are_as_hard_as_the_others_or_a_little_harder() {
         assert_eq!(chosen([3000, 500, 500], [600, 100, 100]), None);
         assert_eq!(chosen([3000, 500, 500], [550, 120, 130]), None);
-        assert_eq!(chosen([3000, 500, 500], [800, 0, 0]), Some([3000, 0, 0]));
+        assert_eq!(chosen([3000, 500, 500], [800, 0, 0]), Some([3000, 30, 0]));
         assert_eq!(chosen([3000, 100, 0], [0, 0, 800]), Some([900, 100, 0]));
+        assert_eq!(chosen([0, 500, 3000], [800, 0, 0]), Some([0, 200, 0]));
         let [hard, _, easy] = chosen([3000, 0, 4000], [600, 0, 200]).unwrap();
-        assert!(hard == 3000 && (1000..1030).contains(&easy), "{hard} {easy}");
+        assert!(hard == 3000 && (1000..1060).contains(&easy), "{hard} {easy}");
     }
 }
