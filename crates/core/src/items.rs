@@ -1,6 +1,6 @@
 //! The items to label, with their inputs, and the labels that are known.
 
-use crate::labels::LabelNames;
+use crate::labels::Vocabulary;
 use crate::sparse::{Entry, Matrix, to_set};
 use crate::store::{LabelKeys, Strings};
 use crate::{Input, InputSet};
@@ -153,10 +153,8 @@ pub struct Examples {
     pub truth: Truth,
     /// The labels of the items that follow the examples, in their rows, to choose the cut on.
     pub validation: Option<Truth>,
-    /// What labels are called in texts.
-    pub names: LabelNames,
-    /// The broader labels of each.
-    pub broader: Matrix,
+    /// What the vocabulary says of the labels.
+    pub vocabulary: Vocabulary,
 }
 
 impl Examples {

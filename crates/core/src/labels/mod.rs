@@ -2,6 +2,8 @@
 
 mod names;
 mod set;
+mod vocabulary;
 
-pub use names::{LabelName, LabelNames};
+pub use names::{LabelName, LabelNames, NameKind};
 pub use set::{LabelSet, LabelState};
+pub use vocabulary::Vocabulary;

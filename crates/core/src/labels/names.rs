@@ -1,25 +1,51 @@
-//! What labels are called in texts.
+//! What labels are called.
 
 use crate::store::file::checked_on_load;
 use crate::store::{Array, Strings};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
-/// One name of one label.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct LabelName {
-    /// The label's id.
-    pub label: u32,
-    /// The name.
-    pub text: String,
+/// What a name is to its label, as in SKOS. The numbers are saved in models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum NameKind {
+    /// The one to show, in its language.
+    Preferred = 0,
+    /// A synonym.
+    Alternate = 1,
+    /// A misspelling or an inflected form, which is matched and never shown.
+    Hidden = 2,
+    /// A code such as `75.7`, which is shown and never matched.
+    Notation = 3,
 }
 
-/// The names of some labels.
+impl NameKind {
+    const ALL: [Self; 4] = [Self::Preferred, Self::Alternate, Self::Hidden, Self::Notation];
+}
+
+/// One name of one label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LabelName<'a> {
+    /// The label's id.
+    pub label: u32,
+    /// What it is to the label.
+    pub kind: NameKind,
+    /// Its language's tag, which is empty if that is not known.
+    pub language: &'a str,
+    /// The name.
+    pub text: &'a str,
+}
+
+/// The names of some labels, ordered by label and then by kind.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct LabelNames {
-    /// The label of each name, in rising order.
     labels: Array<u32>,
+    kinds: Array<u8>,
+    /// Each an index of `tags`.
+    languages: Array<u32>,
     texts: Strings,
+    /// The languages' tags, in rising order.
+    tags: Strings,
 }
 checked_on_load!(LabelNames);
 
@@ -28,20 +54,43 @@ impl LabelNames {
     pub fn new(mut names: Vec<LabelName>) -> Self {
         names.sort_unstable();
         names.dedup();
+        let tags: std::collections::BTreeSet<&str> = names.iter().map(|name| name.language).collect();
+        let tags: Vec<&str> = tags.into_iter().collect();
         Self {
             labels: names.iter().map(|name| name.label).collect(),
-            texts: names.iter().map(|name| &name.text).collect(),
+            kinds: names.iter().map(|name| name.kind as u8).collect(),
+            languages: names
+                .iter()
+                .map(|name| tags.partition_point(|&tag| tag < name.language) as u32)
+                .collect(),
+            texts: names.iter().map(|name| name.text).collect(),
+            tags: tags.iter().collect(),
         }
     }
 
     fn is_valid(&self) -> bool {
-        self.labels.len() == self.texts.len() && self.labels.is_sorted()
+        [self.labels.len(), self.kinds.len(), self.languages.len()] == [self.texts.len(); 3]
+            && self.labels.is_sorted()
+            && self.kinds.iter().all(|&kind| usize::from(kind) < NameKind::ALL.len())
+            && self.languages.iter().all(|&language| (language as usize) < self.tags.len())
     }
 
-    /// The names of a label.
-    pub fn of(&self, label: u32) -> impl ExactSizeIterator<Item = &str> {
-        let start = self.labels.partition_point(|&other| other < label);
-        let end = self.labels.partition_point(|&other| other <= label);
-        (start..end).map(|name| self.texts.get(name))
+    fn span(&self, label: u32) -> Range<usize> {
+        self.labels.partition_point(|&other| other < label)
+            ..self.labels.partition_point(|&other| other <= label)
+    }
+
+    fn get(&self, index: usize) -> LabelName<'_> {
+        LabelName {
+            label: self.labels[index],
+            kind: NameKind::ALL[usize::from(self.kinds[index])],
+            language: self.tags.get(self.languages[index] as usize),
+            text: self.texts.get(index),
+        }
+    }
+
+    /// The names of a label, the preferred first.
+    pub fn of(&self, label: u32) -> impl Iterator<Item = LabelName<'_>> + Clone {
+        self.span(label).map(|index| self.get(index))
     }
 }

@@ -1,7 +1,7 @@
 //! Everything that is known of each label, as a model saves it.
 
-use super::LabelNames;
-use crate::sparse::Matrix;
+use super::names::{LabelName, NameKind};
+use super::vocabulary::Vocabulary;
 use crate::store::file::checked_on_load;
 use crate::store::{Array, LabelKeys};
 use serde::{Deserialize, Serialize};
@@ -25,10 +25,8 @@ impl LabelState {
 pub struct LabelSet {
     /// What identifies each label in the user's files.
     pub keys: LabelKeys,
-    /// What they are called.
-    pub names: LabelNames,
-    /// The broader labels of each.
-    pub broader: Matrix,
+    /// Their names and relations.
+    pub vocabulary: Vocabulary,
     /// The number of examples of each.
     pub examples: Array<u32>,
     states: Array<u8>,
@@ -45,7 +43,7 @@ impl LabelSet {
     fn is_valid(&self) -> bool {
         self.examples.len() == self.len()
             && self.states.len() == self.len()
-            && self.broader.width() <= self.len()
+            && self.vocabulary.is_valid(self.len())
             && self.states.iter().all(|&state| usize::from(state) < LabelState::ALL.len())
     }
 
@@ -87,9 +85,11 @@ impl LabelSet {
     }
 
     /// What a label is called in texts: its names, or else its key.
-    pub fn spellings(&self, label: u32) -> impl Iterator<Item = &str> {
-        let names = self.names.of(label);
-        let key = (names.len() == 0).then(|| self.keys.get(label as usize));
-        names.chain(key)
+    pub fn spellings(&self, label: u32) -> impl Iterator<Item = LabelName<'_>> {
+        let names = self.vocabulary.names.of(label).filter(|name| name.kind != NameKind::Notation);
+        let key =
+            LabelName { label, kind: NameKind::Preferred, language: "", text: self.keys.get(label as usize) };
+        let is_unnamed = names.clone().next().is_none();
+        names.chain(is_unnamed.then_some(key))
     }
 }

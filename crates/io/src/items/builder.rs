@@ -188,6 +188,11 @@ impl ItemsBuilder {
         Ok(items)
     }
 
+    /// Adds a label to the label set, whether or not any table has it.
+    pub fn declare_label(&mut self, key: &str) {
+        self.labels.intern(key);
+    }
+
     fn add_parents(&mut self, batch: &Batch) {
         let pairs = self.labelled.entry(Role::Parents).or_insert_with(|| Pairs::new(self.scale));
         for (label, parent, _) in batch.rows().filter(|(_, parent, _)| !parent.is_empty()) {
@@ -206,11 +211,7 @@ impl ItemsBuilder {
 
         let mut dataset = Dataset {
             items: Items { names, ..Items::default() },
-            examples: Examples {
-                labels: sorted.labels.clone(),
-                broader: parents.clone().unwrap_or_default(),
-                ..Examples::default()
-            },
+            examples: Examples { labels: sorted.labels.clone(), ..Examples::default() },
             train_labels: None,
             judged: Vec::new(),
             unjudged: None,

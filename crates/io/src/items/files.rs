@@ -9,8 +9,8 @@ use crate::error::{Result, shown};
 use crate::location::Location;
 use crate::reader::Reader;
 use crate::table::Table;
-use labelprune_core::labels::{LabelName, LabelNames};
-use labelprune_core::store::LabelKeys;
+use labelprune_core::items::Examples;
+use labelprune_core::labels::{LabelName, LabelNames, NameKind, Vocabulary};
 
 /// The most bytes of text to make room for on the word of a file's size.
 const RESERVED_TEXT: u64 = 1 << 32;
@@ -85,10 +85,20 @@ impl ItemFiles<'_> {
             reading.joined(location, Role::Graph)?;
         }
 
+        let mut names = Vec::new();
+        if let Some(location) = self.names {
+            reader.read(location, Table::Names, |batch| {
+                names.extend(batch.rows().map(|(label, name, _)| [label.to_string(), name.to_string()]));
+                Ok(())
+            })?;
+        }
+        for [key, _] in &names {
+            reading.builder.declare_label(key);
+        }
         let mut dataset = reading.builder.finish();
         self.check(&dataset)?;
         if let Some(location) = self.names {
-            dataset.examples.names = label_names(reader, location, &dataset.examples.labels)?;
+            dataset.examples.vocabulary = vocabulary(&names, location, &dataset.examples)?;
         }
         Ok(dataset)
     }
@@ -107,29 +117,27 @@ impl ItemFiles<'_> {
     }
 }
 
-/// Reads the names that some of `labels` go by.
-fn label_names(reader: Reader, location: &Location, labels: &LabelKeys) -> Result<LabelNames> {
+/// The vocabulary of some rows of a key and a name.
+fn vocabulary(rows: &[[String; 2]], location: &Location, examples: &Examples) -> Result<Vocabulary> {
+    let mut listed = vec![0; examples.labels.len()];
     let mut names = Vec::new();
-    let mut first = None;
-    reader.read(location, Table::Names, |batch| {
-        for (label, name, _) in batch.rows().filter(|(_, name, _)| !name.is_empty()) {
-            first.get_or_insert_with(|| shown(label));
-            if let Some(label) = labels.find(label) {
-                names.push(LabelName { label, text: name.into() });
-            }
+    for [key, text] in rows {
+        let Some(label) = examples.labels.find(key) else { continue };
+        listed[label as usize] = 1;
+        if !text.is_empty() {
+            names.push(LabelName { label, kind: NameKind::Preferred, language: "", text });
         }
-        Ok(())
-    })?;
-    if names.is_empty()
-        && let Some(first) = first
-        && let Some(known) = labels.iter().next()
+    }
+    let known = examples.truth.labels.entries();
+    if let (Some([first, _]), Some(known_label)) = (rows.first(), known.first())
+        && known.iter().all(|label| listed[label.index()] == 0)
     {
-        let known = shown(known);
+        let [first, known] = [first.as_str(), examples.labels.get(known_label.index())].map(shown);
         return Err(location.problem(format!(
             "it names none of the labels: it has labels like {first}, and they are like {known}"
         )));
     }
-    Ok(LabelNames::new(names))
+    Ok(Vocabulary { listed: listed.into(), names: LabelNames::new(names), ..Vocabulary::default() })
 }
 
 /// The file of known labels.

@@ -142,7 +142,9 @@ pub(super) fn build(training: &Training) -> Result<NameIndex> {
     // A label that only held-out examples have must stay out: knowing that it exists gives it away.
     let labels = by_label.all_rows().filter(|&label| !by_label.row(label as usize).is_empty());
     let spellings: Vec<Spelling> = labels
-        .flat_map(|label| training.labels.spellings(label).map(move |text| Spelling { label, text }))
+        .flat_map(|label| {
+            training.labels.spellings(label).map(move |name| Spelling { label, text: name.text })
+        })
         .collect();
 
     training.watch.begin("reading label names", 0);
