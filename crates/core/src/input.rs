@@ -39,6 +39,9 @@ impl InputSet {
     /// The most inputs whose combinations [`part`](Self::part) goes through.
     const COMBINED: usize = 16;
 
+    /// An item's name, where that is read as words.
+    pub const NAME: Self = Self(1 << 63);
+
     /// One input, or for [`Input::Scores`] its first file.
     pub fn of(input: Input) -> Self {
         Self(1 << input as u32)
@@ -46,7 +49,7 @@ impl InputSet {
 
     /// One file of outside scores.
     pub fn score_file(file: usize) -> Self {
-        Self(Self::of(Input::Scores).0.unbounded_shl(file as u32))
+        Self(Self::of(Input::Scores).0.unbounded_shl(file as u32) & !Self::NAME.0)
     }
 
     /// Adds the inputs of `other`.

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Item {
-    /// Any value, which the answer repeats.
+    /// Any value, which the answer repeats. A model that reads the words of items' names reads a string here.
     pub id: Option<serde_json::Value>,
     text: Option<String>,
     queries: Option<Vec<Query>>,
@@ -45,6 +45,7 @@ impl From<Item> for Record {
         let feature = |(index, value)| Entry::new(index, value);
         let score = |Score { label, score, classifier }| OutsideScore { classifier, label, score };
         Self {
+            name: item.id.as_ref().and_then(|id| id.as_str()).unwrap_or_default().into(),
             text: item.text,
             queries: item.queries.map(|queries| queries.into_iter().map(edge).collect()),
             features: item.features.map(|features| features.into_iter().map(feature).collect()),

@@ -56,11 +56,11 @@ pub struct Answer {
     items: Vec<Labelled>,
 }
 
-fn answer(service: &Service, mut question: Question) -> Result<Answer, Problem> {
+fn answer(service: &Service, question: Question) -> Result<Answer, Problem> {
     if question.top.is_some_and(|top| top > TOP) || (question.explain && question.items.len() > EXPLAINED) {
         return Err(Problem::bad(format!("the limits are a top of {TOP}, and {EXPLAINED} items to explain")));
     }
-    let ids: Vec<_> = question.items.iter_mut().map(|item| item.id.take()).collect();
+    let ids: Vec<_> = question.items.iter().map(|item| item.id.clone()).collect();
     let request = Request {
         records: question.items.into_iter().map(Record::from).collect(),
         cut: Cut::one_of(question.gamma, question.precision, question.top)?,

@@ -81,7 +81,7 @@ pub struct FitFlags {
     /// What decides which labels to emit: calibrate, prune or none [default: calibrate]
     #[arg(long, value_parser = parse_rule)]
     pub rule: Option<RuleKind>,
-    /// What proposes labels: scores, graph, tree, neighbours, names, substitution
+    /// What proposes labels: scores, graph, tree, neighbours, names, substitution, relatives
     /// [default: all that the inputs allow]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_source)]
     pub sources: Vec<SourceKind>,

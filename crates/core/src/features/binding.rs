@@ -74,6 +74,15 @@ impl<'a> Binding<'a> {
         self.keys.len() as u32..(self.keys.len() + self.new_keys.list().len()) as u32
     }
 
+    /// The inputs that the item in `row` has, its name included if that is read.
+    pub fn inputs_of(&self, row: u32) -> InputSet {
+        let mut inputs = self.items.inputs_of(row as usize);
+        if self.featuriser.vectoriser.as_ref().is_some_and(|vectoriser| vectoriser.graph_words.item_names) {
+            inputs.insert(InputSet::NAME);
+        }
+        inputs
+    }
+
     /// The key of a label.
     #[inline]
     pub fn key(&self, label: u32) -> &str {
@@ -131,9 +140,8 @@ impl<'a> Binding<'a> {
         self.read_scores(question, item);
         item.vector.clear();
         if let Some(vectoriser) = &self.featuriser.vectoriser {
-            let text = if shows(Input::Texts) { self.items.text(row) } else { "" };
             let features = if shows(Input::Features) { self.items.features(row) } else { &[] };
-            vectoriser.tokenisation.read(text, &mut item.text);
+            vectoriser.reading().read(self.items, row, question.hidden, item);
             vectoriser.apply(item, edges, features);
         }
     }

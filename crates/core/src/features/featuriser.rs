@@ -1,5 +1,6 @@
 //! What a model knows of its inputs.
 
+use super::graph_words::GraphWords;
 use super::vectoriser::Vectoriser;
 use crate::items::{Graph, Items};
 use crate::sparse::{Entry, rank};
@@ -20,6 +21,8 @@ pub struct Needs {
     pub vectors: bool,
     /// Whether they learn something of queries that lead to no example.
     pub all_queries: bool,
+    /// The words in the graph that go into vectors.
+    pub graph_words: GraphWords,
 }
 
 /// The ids and weights of words, queries and features. It is fitted without the examples' labels,
@@ -65,7 +68,7 @@ impl Featuriser {
             common_queries: graph.map(|graph| common_queries(graph, &query_counts)).unwrap_or_default(),
             vectoriser: needs
                 .vectors
-                .then(|| Vectoriser::fit(items, examples, &query_counts, watch))
+                .then(|| Vectoriser::fit(items, examples, &query_counts, needs.graph_words, watch))
                 .transpose()?,
             score_files: items.scores.len(),
             training_queries,

@@ -3,6 +3,33 @@
 use crate::sparse::Entry;
 use crate::text::{Term, Text};
 
+/// Where some of an item's words come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    /// Its name, if names hold words.
+    Name,
+    /// Its text.
+    Text,
+    /// Its heaviest queries, if queries hold words.
+    Queries,
+}
+
+impl Field {
+    /// All fields, the most telling first.
+    pub const ALL: [Self; 3] = [Self::Name, Self::Text, Self::Queries];
+
+    /// A term as it stands in this field, which vectors keep apart from the same in another. The
+    /// masks are arbitrary, and belong to the model format.
+    #[inline]
+    pub fn own_term(self, term: Term) -> Term {
+        match self {
+            Self::Text => term,
+            Self::Name => term ^ 0x6A09_E667_F3BC_C908,
+            Self::Queries => term ^ 0xBB67_AE85_84CA_A73B,
+        }
+    }
+}
+
 /// An item's inputs in the model's ids. It is refilled for one item after another.
 #[derive(Default)]
 pub struct Item {
@@ -14,18 +41,35 @@ pub struct Item {
     pub degree: usize,
     /// Its text.
     pub text: Text,
+    /// The words of its name.
+    pub name: Text,
+    /// The words of its queries.
+    pub query_text: Text,
     /// Its vector, of at most unit length, in no particular order.
     pub vector: Vec<Entry>,
     /// Its outside scores from each file, best first.
     pub scores: Vec<Vec<Entry>>,
-    /// Scratch space for counting its terms.
-    pub(super) sorted_terms: Vec<Term>,
 }
 
 impl Item {
+    /// The words of one field.
+    pub fn field(&self, field: Field) -> &Text {
+        match field {
+            Field::Name => &self.name,
+            Field::Text => &self.text,
+            Field::Queries => &self.query_text,
+        }
+    }
+
+    /// The words of each field.
+    pub fn fields(&self) -> [&Text; 3] {
+        Field::ALL.map(|field| self.field(field))
+    }
+
     /// A rough count of the values that it holds, to bound the memory of a block.
     pub fn size(&self) -> usize {
         let scores: usize = self.scores.iter().map(Vec::len).sum();
-        self.queries.len() + self.text.words.bytes() + self.vector.len() + scores
+        let bytes: usize = self.fields().iter().map(|text| text.words.bytes()).sum();
+        self.queries.len() + bytes + self.vector.len() + scores
     }
 }

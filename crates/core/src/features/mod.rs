@@ -2,12 +2,15 @@
 
 mod binding;
 mod featuriser;
+mod graph_words;
 mod item;
+mod reading;
 mod vectoriser;
 mod weighting;
 
 pub use binding::{Binding, Question};
 pub use featuriser::{Featuriser, Needs};
-pub use item::Item;
+pub use graph_words::GraphWords;
+pub use item::{Field, Item};
 pub use vectoriser::{Origin, Vectoriser};
 pub(crate) use weighting::{idf, normalise};

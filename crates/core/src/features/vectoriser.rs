@@ -1,15 +1,17 @@
 //! An item's words, queries and given features as one sparse vector.
 //!
-//! Words and queries are weighted by TF-IDF. Each of the three parts gets unit length, and then the
+//! Words and queries are weighted by TF-IDF. Each part (the words of a field, the queries, the
+//! features) gets unit length, and then the
 //! whole does, so that a part that an item lacks leaves the others at full strength.
 
-use super::item::Item;
+use super::graph_words::GraphWords;
+use super::item::{Field, Item};
+use super::reading::Reading;
 use super::weighting::{Frequency, Rarity, normalise};
-use crate::items::{Items, Texts};
-use crate::parallel::{Spares, in_ranges};
+use crate::items::Items;
 use crate::sparse::{Entry, Matrix};
 use crate::store::Array;
-use crate::text::{Term, TermCount, TermTable, TermTableBuilder, Tokenisation};
+use crate::text::{Term, TermCount, TermTable, TermTableBuilder, Text, Tokenisation, WordTerms};
 use crate::{Error, Result, Watch};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -77,53 +79,14 @@ pub enum Origin<'a> {
 pub struct Vectoriser {
     /// How texts are cut.
     pub tokenisation: Tokenisation,
-    /// The terms of the examples' texts.
+    /// Which names of the graph are read as words.
+    #[serde(default)]
+    pub graph_words: GraphWords,
+    /// The terms of the examples' fields.
     pub term_table: TermTable,
     terms: Rarity,
     queries: Rarity,
     features: FeatureColumns,
-}
-
-/// What some texts hold.
-#[derive(Default)]
-struct Contents {
-    /// The distinct terms of each, one text after another.
-    terms: Vec<Term>,
-    /// The number of words of each.
-    lengths: Vec<u32>,
-}
-
-/// Counts in `table` the texts of the first `examples` items, and returns their numbers of words.
-fn count_terms(
-    texts: &Texts,
-    examples: usize,
-    table: &mut TermTableBuilder,
-    watch: &dyn Watch,
-) -> Result<Vec<u32>> {
-    watch.begin("counting words", examples as u64);
-    let tokenisation = Tokenisation::default();
-    let spare_items = Spares::default();
-    let read = |rows: Range<usize>| -> Result<Contents> {
-        watch.advance(rows.len() as u64)?;
-        let mut contents = Contents::default();
-        spare_items.with(Item::default, |item| {
-            for row in rows {
-                tokenisation.read(texts.get(row), &mut item.text);
-                contents.lengths.push(item.text.terms.len() as u32);
-                contents
-                    .terms
-                    .extend(tokenisation.count(&item.text, &mut item.sorted_terms).map(|found| found.term));
-            }
-        });
-        Ok(contents)
-    };
-    let mut lengths = Vec::with_capacity(examples);
-    in_ranges(examples, read, |contents| {
-        table.count(&contents.terms);
-        lengths.extend(contents.lengths);
-        Ok(())
-    })?;
-    Ok(lengths)
 }
 
 impl Vectoriser {
@@ -131,16 +94,18 @@ impl Vectoriser {
         items: &Items,
         examples: usize,
         query_counts: &[u32],
+        graph_words: GraphWords,
         watch: &dyn Watch,
     ) -> Result<Self> {
         let mut table = TermTableBuilder::default();
-        let lengths =
-            items.texts.as_ref().map(|texts| count_terms(texts, examples, &mut table, watch)).transpose()?;
-        let tokenisation = Tokenisation::default().for_texts_of(lengths.unwrap_or_default());
+        let reading = Reading { tokenisation: Tokenisation::default(), graph_words };
+        let tokenisation =
+            reading.tokenisation.for_texts_of(reading.count_terms(items, examples, &mut table, watch)?);
         let (term_table, term_counts) = table.finish();
         let features = items.features.as_ref().map(|features| FeatureColumns::fit(features, examples));
         let vectoriser = Self {
             tokenisation,
+            graph_words,
             term_table,
             terms: Rarity::new(&term_counts, examples),
             queries: Rarity::new(query_counts, examples),
@@ -178,22 +143,34 @@ impl Vectoriser {
         if let Some(query) = column.checked_sub(queries.start as u32) {
             return Origin::Query(query);
         }
-        let mut words = item.text.words.iter().zip(&item.text.terms);
-        let found =
-            words.find(|(_, terms)| terms.iter().any(|term| self.term_table.find(term) == Some(column)));
-        Origin::Word(found.map_or("", |(word, _)| word))
+        let word_in = |field: Field| {
+            let text = item.field(field);
+            let gives_it =
+                |terms: &WordTerms| terms.iter().any(|term| self.column(field, term) == Some(column));
+            text.words.iter().zip(&text.terms).find(|(_, terms)| gives_it(terms)).map(|(word, _)| word)
+        };
+        Origin::Word(Field::ALL.into_iter().find_map(word_in).unwrap_or(""))
     }
 
-    fn append_terms(&self, item: &mut Item) {
-        for term in item.text.terms.iter().flat_map(|word| word.iter()) {
-            self.term_table.prefetch(term);
+    pub(super) fn reading(&self) -> Reading {
+        Reading { tokenisation: self.tokenisation, graph_words: self.graph_words }
+    }
+
+    /// The column of a term in a field, if some example has it there.
+    #[inline]
+    pub fn column(&self, field: Field, term: Term) -> Option<u32> {
+        self.term_table.find(field.own_term(term)).filter(|&column| (column as usize) < self.terms())
+    }
+
+    fn append_terms(&self, field: Field, text: &Text, vector: &mut Vec<Entry>) {
+        for term in text.terms.iter().flat_map(|word| word.iter()) {
+            self.term_table.prefetch(field.own_term(term));
         }
         let frequency = |TermCount { term, count }| Frequency {
-            id: self.term_table.find(term),
+            id: self.column(field, term),
             value: if count == 1 { 1.0 } else { 1.0 + (count as f32).ln() },
         };
-        let counts = self.tokenisation.count(&item.text, &mut item.sorted_terms);
-        self.terms.append(counts.map(frequency), 0.0, 0, &mut item.vector);
+        self.terms.append(text.counts().map(frequency), 0.0, 0, vector);
     }
 
     fn append_queries(&self, item: &mut Item, edges: &[Entry]) {
@@ -220,14 +197,17 @@ impl Vectoriser {
 
     /// Fills the empty vector of an item whose text and queries are read. `edges` are all its edges.
     pub(super) fn apply(&self, item: &mut Item, edges: &[Entry], features: &[Entry]) {
-        self.append_terms(item);
-        let terms_end = item.vector.len();
-        self.append_queries(item, edges);
-        let queries_end = item.vector.len();
-        self.append_features(item, features);
-
-        let has_part = [terms_end > 0, queries_end > terms_end, item.vector.len() > queries_end];
-        let parts = has_part.into_iter().filter(|&has| has).count();
+        let mut parts = 0;
+        let mut append = |item: &mut Item, part: &dyn Fn(&mut Item)| {
+            let start = item.vector.len();
+            part(item);
+            parts += usize::from(item.vector.len() > start);
+        };
+        append(item, &|item| self.append_terms(Field::Text, &item.text, &mut item.vector));
+        append(item, &|item| self.append_terms(Field::Name, &item.name, &mut item.vector));
+        append(item, &|item| self.append_terms(Field::Queries, &item.query_text, &mut item.vector));
+        append(item, &|item| self.append_queries(item, edges));
+        append(item, &|item| self.append_features(item, features));
         if parts > 1 {
             let factor = (parts as f32).sqrt().recip();
             for entry in &mut item.vector {

@@ -3,6 +3,7 @@
 use super::cutter::{Cutter, Learned};
 use super::emitted::Emitted;
 use super::judging::Judging;
+use super::listing::known_without_examples;
 use super::outcomes::Outcomes;
 use super::predictor::Predictor;
 use super::record::TrainingRecord;
@@ -12,12 +13,12 @@ use super::saved::Model;
 use super::selection::{Scoring, Selection};
 use super::settings::{Settings, candidates_for};
 use super::traits::Traits;
-use crate::features::{Binding, Featuriser, Needs};
+use crate::features::{Binding, Featuriser, GraphWords, Needs};
 use crate::items::{Examples, Items, Truth};
 use crate::labels::{LabelSet, LabelState};
 use crate::rules::RuleKind;
 use crate::rules::cut::Cut;
-use crate::sources::{SourceKind, Training, fit_all};
+use crate::sources::{Material, SharedWork, SourceKind, Training, fit_all};
 use crate::sparse::{Matrix, Rows};
 use crate::{Error, Result, Watch};
 
@@ -123,8 +124,9 @@ impl NewModel {
 }
 
 impl Fit<'_> {
-    fn needs(&self, kinds: &[SourceKind]) -> Needs {
+    fn needs(&self, kinds: &[SourceKind], graph_words: GraphWords) -> Needs {
         Needs {
+            graph_words,
             inputs: self
                 .items
                 .inputs()
@@ -148,13 +150,15 @@ impl Fit<'_> {
     pub fn run(&self) -> Result<NewModel> {
         let Self { items, examples, settings, watch, .. } = *self;
         settings.check()?;
-        let kinds = settings.sources_for(items)?;
+        let graph_words = GraphWords::detect(items, examples.len());
+        let kinds =
+            settings.sources_for(&Material { items, vocabulary: &examples.vocabulary, graph_words })?;
         let truth = &examples.truth.labels;
         if truth.entries().is_empty() {
             return Err(Error::Data("no example has a label, so there is nothing to learn".into()));
         }
         let labels = self.label_set();
-        let featuriser = Featuriser::fit(items, examples.len(), self.needs(&kinds), watch)?;
+        let featuriser = Featuriser::fit(items, examples.len(), self.needs(&kinds, graph_words), watch)?;
         let binding = &Binding::new(&featuriser, &examples.labels, items);
         let calibrates = settings.rule == RuleKind::Calibrate;
         let all_examples: Vec<u32> = truth.all_rows().collect();
@@ -162,6 +166,8 @@ impl Fit<'_> {
             items,
             truth,
             labels: &labels,
+            known_without_examples: &known_without_examples(&labels),
+            shared: &SharedWork::default(),
             featuriser: &featuriser,
             vectors: &binding.vectors(examples.len(), watch)?,
             examples: &all_examples,

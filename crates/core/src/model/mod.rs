@@ -8,6 +8,7 @@ mod folds;
 mod held_out;
 mod judging;
 mod labeller;
+mod listing;
 mod matching;
 mod migration;
 mod outcomes;

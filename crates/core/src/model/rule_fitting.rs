@@ -67,7 +67,7 @@ impl Asker for RuleAsker<'_> {
 
     fn questions(&self, row: u32, position: usize) -> impl Iterator<Item = Question> {
         let has_variant = self.columns.is_some() && position.is_multiple_of(HIDDEN_EVERY);
-        let inputs = has_variant.then(|| self.fitting.training.items.inputs_of(row as usize));
+        let inputs = has_variant.then(|| self.fitting.binding.inputs_of(row));
         let hidden = inputs.and_then(|inputs| inputs.part(position / HIDDEN_EVERY));
         std::iter::once(Question::about(row)).chain(hidden.map(|hidden| Question { row, hidden }))
     }
@@ -107,7 +107,9 @@ impl RuleFitting<'_> {
 
     fn table_columns(&self) -> Vec<TableColumn> {
         columns(
-            self.kinds.iter().flat_map(|&kind| std::iter::repeat_n(kind, kind.copies(self.training.items))),
+            self.kinds
+                .iter()
+                .flat_map(|&kind| std::iter::repeat_n(kind, kind.copies(&self.training.material()))),
         )
     }
 

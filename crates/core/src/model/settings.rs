@@ -1,10 +1,9 @@
 //! What can be chosen about a fit.
 
 use crate::Argument::Setting;
-use crate::items::Items;
 use crate::rules::RuleKind;
 use crate::rules::cut::{Cut, check_gamma};
-use crate::sources::{SourceKind, SourceSettings};
+use crate::sources::{Material, SourceKind, SourceSettings};
 use crate::{Error, Input, Message, Result, message};
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +32,10 @@ fn refuse<T>(message: impl Into<Message>) -> Result<T> {
 fn lacks_input<T>(source: SourceKind) -> Result<T> {
     let needs =
         if source.follows() { "another source".into() } else { Message::inputs(source.inputs(), "or") };
-    refuse(message![format!("the source `{}` needs ", source.name()), needs])
+    let more = Some(source.also_needs())
+        .filter(|more| !more.is_empty())
+        .map_or(String::new(), |more| format!(", and {more}"));
+    refuse(message![format!("the source `{}` needs ", source.name()), needs, more])
 }
 
 /// Checks that a rule can apply a cut.
@@ -80,14 +82,14 @@ impl Settings {
         self.cut.map_or(Ok(()), |cut| check_cut(self.rule, cut))
     }
 
-    /// The sources to fit on `items`.
-    pub(super) fn sources_for(&self, items: &Items) -> Result<Vec<SourceKind>> {
-        if let Some(&source) = self.sources.iter().find(|source| source.copies(items) == 0) {
+    /// The sources to fit on some material.
+    pub(super) fn sources_for(&self, material: &Material) -> Result<Vec<SourceKind>> {
+        if let Some(&source) = self.sources.iter().find(|source| source.copies(material) == 0) {
             return lacks_input(source);
         }
         let mut sources = SourceKind::ALL.to_vec();
         sources.retain(|source| {
-            source.copies(items) > 0 && (self.sources.is_empty() || self.sources.contains(source))
+            source.copies(material) > 0 && (self.sources.is_empty() || self.sources.contains(source))
         });
         let Some(&first) = sources.first() else {
             return refuse(message![
@@ -98,7 +100,7 @@ impl Settings {
         if self.rule == RuleKind::Calibrate {
             return Ok(sources);
         }
-        if first.copies(items) > 1 {
+        if first.copies(material) > 1 {
             return refuse(message![
                 format!("the rule `{}` takes one file of ", self.rule.name()),
                 Input::Scores

@@ -1,15 +1,15 @@
 //! The list of all sources.
 
-use super::source::{Scorer, Source, Training};
-use super::{graph, names, neighbours, scores, substitution, tree};
+use super::source::{Material, Scorer, Source, Training};
+use super::{graph, names, neighbours, relatives, scores, substitution, tree};
 use crate::evidence::{Measure, Measures};
-use crate::items::Items;
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
 /// Fits every copy of each of `kinds`.
 pub fn fit_all(kinds: &[SourceKind], training: &Training) -> Result<Vec<Fitted>> {
-    let copies = kinds.iter().flat_map(|kind| (0..kind.copies(training.items)).map(move |copy| (kind, copy)));
+    let copies =
+        kinds.iter().flat_map(|kind| (0..kind.copies(&training.material())).map(move |copy| (kind, copy)));
     copies.map(|(kind, copy)| kind.fit(&Training { copy, ..*training })).collect()
 }
 
@@ -41,6 +41,11 @@ macro_rules! sources {
                 match self { $(Self::$variant => <$source>::INPUTS,)* }
             }
 
+            /// See [`Source::ALSO_NEEDS`].
+            pub fn also_needs(self) -> &'static str {
+                match self { $(Self::$variant => <$source>::ALSO_NEEDS,)* }
+            }
+
             /// See [`Source::READS_VECTORS`].
             pub fn reads_vectors(self) -> bool {
                 match self { $(Self::$variant => <$source>::READS_VECTORS,)* }
@@ -57,8 +62,8 @@ macro_rules! sources {
             }
 
             /// See [`Source::copies`].
-            pub fn copies(self, items: &Items) -> usize {
-                match self { $(Self::$variant => <$source>::copies(items),)* }
+            pub fn copies(self, material: &Material) -> usize {
+                match self { $(Self::$variant => <$source>::copies(material),)* }
             }
 
             /// See [`Source::fit`].
@@ -99,4 +104,5 @@ sources! {
     Neighbours "neighbours" neighbours::Neighbours,
     Names "names" names::NameMatching,
     Substitution "substitution" substitution::Substitution,
+    Relatives "relatives" relatives::Relatives,
 }

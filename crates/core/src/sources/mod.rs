@@ -8,9 +8,11 @@ pub mod graph;
 mod kinds;
 pub mod names;
 pub mod neighbours;
+pub mod relatives;
 pub mod score_profile;
 pub mod scores;
 mod settings;
+mod shared;
 mod source;
 pub mod substitution;
 #[cfg(test)]
@@ -21,4 +23,5 @@ pub use common::LabelCounts;
 pub use gatherer::{Gatherer, Inquiry, Pooled, Proposal, columns};
 pub use kinds::{Fitted, SourceKind, fit_all};
 pub use settings::{Propagation, SourceSettings};
-pub use source::{Findings, Ground, Reason, Request, Scorer, Source, Training};
+pub use shared::SharedWork;
+pub use source::{Findings, Ground, Material, Reason, Request, Scorer, Source, Training};

@@ -3,10 +3,9 @@
 //! Scores may be on any scale, so the rule sees their rank among the examples' scores.
 
 use super::score_profile::{ScoreProfile, ScoreSample};
-use super::source::{Findings, Request, Scorer, Source, Training};
+use super::source::{Findings, Material, Request, Scorer, Source, Training};
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
-use crate::items::Items;
 use crate::sparse::Entry;
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
@@ -116,8 +115,8 @@ impl Source for Outside {
     type Measures = ScoreMeasures;
     const INPUTS: &[Input] = &[Input::Scores];
 
-    fn copies(items: &Items) -> usize {
-        items.scores.len()
+    fn copies(material: &Material) -> usize {
+        material.items.scores.len()
     }
 
     fn fit(training: &Training) -> Result<Self> {

@@ -4,12 +4,23 @@
 //! proposes labels for each. The [`Findings`] behind a proposal describe the item's candidates.
 
 use super::settings::SourceSettings;
+use super::shared::SharedWork;
 use crate::evidence::{CandidatePool, Measures, Part};
-use crate::features::{Featuriser, Item};
+use crate::features::{Featuriser, GraphWords, Item};
 use crate::items::Items;
-use crate::labels::LabelSet;
+use crate::labels::{LabelSet, Vocabulary};
 use crate::sparse::{Entry, Matrix};
 use crate::{Input, Result, Watch};
+
+/// What there is for sources to read, which decides whether each can be fitted.
+pub struct Material<'a> {
+    /// The items.
+    pub items: &'a Items,
+    /// What the vocabulary says of the labels.
+    pub vocabulary: &'a Vocabulary,
+    /// The words in the graph.
+    pub graph_words: GraphWords,
+}
 
 /// What a source may learn from.
 #[derive(Clone, Copy)]
@@ -20,6 +31,8 @@ pub struct Training<'a> {
     pub truth: &'a Matrix,
     /// The label set. Its counts include held-out examples, so a source must not read them.
     pub labels: &'a LabelSet,
+    /// For each label, whether a source may know it without an example.
+    pub known_without_examples: &'a [bool],
     /// What featurises items.
     pub featuriser: &'a Featuriser,
     /// The vectors of all examples, if a source reads them.
@@ -34,6 +47,8 @@ pub struct Training<'a> {
     pub describes: bool,
     /// Which of the source's [copies](Source::copies) is being fitted.
     pub copy: usize,
+    /// What is done once for all folds.
+    pub shared: &'a SharedWork,
     /// Fixes every random choice.
     pub seed: u64,
     /// Follows the work.
@@ -41,12 +56,22 @@ pub struct Training<'a> {
 }
 
 impl Training<'_> {
-    /// For each label, the examples to learn from that have it.
-    pub fn examples_by_label(&self) -> Matrix {
-        self.truth.transpose_rows(self.examples.iter().copied())
+    /// What there is to read.
+    pub fn material(&self) -> Material<'_> {
+        let graph_words = self.featuriser.vectoriser.as_ref().map(|vectoriser| vectoriser.graph_words);
+        Material {
+            items: self.items,
+            vocabulary: &self.labels.vocabulary,
+            graph_words: graph_words.unwrap_or_default(),
+        }
     }
 
-    /// For each label, the number of those.
+    /// Whether a source may know a label of which it has this many examples.
+    pub fn may_propose(&self, label: u32, examples: u32) -> bool {
+        examples > 0 || self.known_without_examples[label as usize]
+    }
+
+    /// For each label, the number of the examples to learn from that have it.
     pub fn label_counts(&self) -> Vec<u32> {
         self.truth.column_counts(self.examples.iter().copied())
     }
@@ -59,14 +84,16 @@ pub trait Source: Sized {
     type Measures: Measures;
     /// The inputs that it reads, of which it needs one.
     const INPUTS: &[Input];
+    /// Anything more that it needs, in words.
+    const ALSO_NEEDS: &str = "";
     /// Whether it reads the items' vectors, which are not made otherwise.
     const READS_VECTORS: bool = false;
     /// Whether it starts from the candidates of the others. It then has no vote in their strength.
     const FOLLOWS: bool = false;
 
     /// How many of it the inputs allow.
-    fn copies(items: &Items) -> usize {
-        usize::from(items.inputs().any(|input| Self::FOLLOWS || Self::INPUTS.contains(&input)))
+    fn copies(material: &Material) -> usize {
+        usize::from(material.items.inputs().any(|input| Self::FOLLOWS || Self::INPUTS.contains(&input)))
     }
 
     /// Learns from examples.

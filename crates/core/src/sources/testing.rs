@@ -1,6 +1,7 @@
 //! A random collection for the sources' tests.
 
 use super::settings::SourceSettings;
+use super::shared::SharedWork;
 use super::source::Training;
 use crate::features::{Binding, Featuriser, Item, Needs, Question};
 use crate::items::Items;
@@ -21,6 +22,7 @@ pub struct Collection {
     pub vectors: Matrix,
     examples: Vec<u32>,
     settings: SourceSettings,
+    shared: SharedWork,
 }
 
 pub fn dot(a: &[Entry], b: &[Entry]) -> f32 {
@@ -57,7 +59,12 @@ impl Collection {
         let featuriser = Featuriser::fit(
             &items,
             examples,
-            Needs { inputs: vec![Input::Features], vectors: true, all_queries: false },
+            Needs {
+                inputs: vec![Input::Features],
+                vectors: true,
+                all_queries: false,
+                graph_words: Default::default(),
+            },
             &Unwatched,
         )
         .unwrap();
@@ -66,6 +73,7 @@ impl Collection {
             labels: LabelSet::new(keys, truth.column_counts(truth.all_rows())),
             examples: truth.all_rows().collect(),
             settings: SourceSettings::default(),
+            shared: SharedWork::default(),
             items,
             truth,
             featuriser,
@@ -77,6 +85,8 @@ impl Collection {
             items: &self.items,
             truth: &self.truth,
             labels: &self.labels,
+            known_without_examples: &[],
+            shared: &self.shared,
             featuriser: &self.featuriser,
             vectors: &self.vectors,
             examples: &self.examples,

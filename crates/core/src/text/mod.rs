@@ -5,5 +5,5 @@ mod terms;
 mod words;
 
 pub use term_table::{TermTable, TermTableBuilder};
-pub use terms::{Term, TermCount, Text, Tokenisation, WordTerms};
+pub use terms::{Term, TermCount, Text, Tokenisation, WordTerms, whole_term};
 pub use words::Words;

@@ -99,6 +99,21 @@ pub struct Text {
     pub terms: Vec<WordTerms>,
     /// Whether only its opening was read.
     pub is_shortened: bool,
+    /// All its terms in rising order, those of its title several times.
+    sorted: Vec<Term>,
+}
+
+impl Text {
+    /// Its distinct terms, in rising order.
+    pub fn counts(&self) -> impl Iterator<Item = TermCount> {
+        self.sorted.chunk_by(|a, b| a == b).map(|run| TermCount { term: run[0], count: run.len() as u32 })
+    }
+}
+
+/// The term of a whole word, as it is once it is folded.
+#[inline]
+pub fn whole_term(word: &str) -> Term {
+    xxh3_64(word.as_bytes())
 }
 
 impl Tokenisation {
@@ -135,7 +150,7 @@ impl Tokenisation {
     #[inline]
     fn terms(self, word: &str) -> WordTerms {
         let stem = self.stem(word).map(|stem| xxh3_64_with_seed(stem.as_bytes(), STEM_SEED));
-        WordTerms { whole: xxh3_64(word.as_bytes()), stem }
+        WordTerms { whole: whole_term(word), stem }
     }
 
     /// Cuts `raw` into `text`, in place of what that held.
@@ -150,24 +165,19 @@ impl Tokenisation {
         }
         text.terms.clear();
         text.terms.extend(text.words.iter().map(|word| self.terms(word)));
+        self.sort_terms(text);
     }
 
-    /// The distinct terms of `text`, in rising order. `sorted` is scratch space.
-    pub fn count<'a>(
-        self,
-        text: &Text,
-        sorted: &'a mut Vec<Term>,
-    ) -> impl Iterator<Item = TermCount> + use<'a> {
+    fn sort_terms(self, text: &mut Text) {
         let title_words = usize::from(self.title_words);
         let title = if text.terms.len() > 2 * title_words { &text.terms[..title_words] } else { &[] };
         let repeats = std::iter::repeat_n(title, self.title_weight.saturating_sub(1).into());
-        sorted.clear();
+        text.sorted.clear();
         for word in text.terms.iter().chain(repeats.flatten()) {
-            sorted.push(word.whole);
-            sorted.extend(word.stem);
+            text.sorted.push(word.whole);
+            text.sorted.extend(word.stem);
         }
-        sorted.sort_unstable();
-        sorted.chunk_by(|a, b| a == b).map(|run| TermCount { term: run[0], count: run.len() as u32 })
+        text.sorted.sort_unstable();
     }
 }
 

@@ -12,6 +12,8 @@ use labelprune_core::sparse::Entry;
 /// What is known about one item. An input is given if any record has it, even empty.
 #[derive(Default)]
 pub struct Record {
+    /// Its name, whose words some models read. Records may share one.
+    pub name: String,
     /// Its text.
     pub text: Option<String>,
     /// The queries that lead to it.
@@ -111,5 +113,5 @@ pub fn from_records(records: &[Record], classifiers: usize) -> Result<Items> {
         batch.number_records(0);
         builder.add(role, &batch).map_err(Error::call)?;
     }
-    Ok(builder.finish().items)
+    Ok(Items { names: records.iter().map(|record| &record.name).collect(), ..builder.finish().items })
 }

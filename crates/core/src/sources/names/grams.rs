@@ -30,6 +30,7 @@ pub(super) fn for_each(words: &Words, mut found: impl FnMut(u32, usize)) {
 }
 
 /// How much of a name's runs a text has.
+#[derive(Clone, Copy)]
 pub(super) struct Overlap {
     pub share: f32,
     /// The share that its opening words have.
@@ -46,16 +47,21 @@ pub(super) struct Grams {
 }
 
 impl Grams {
-    pub fn read(&mut self, words: &Words, opening_words: usize) {
-        let cells = (words.iter().len() * CELLS_A_WORD).next_power_of_two().clamp(FEWEST_CELLS, MOST_CELLS);
+    /// Reads the words of some fields, one after another.
+    pub fn read(&mut self, fields: [&Words; 3], mut opening_words: usize) {
+        let words: usize = fields.iter().map(|words| words.iter().len()).sum();
+        let cells = (words * CELLS_A_WORD).next_power_of_two().clamp(FEWEST_CELLS, MOST_CELLS);
         self.cells.clear();
         self.cells.resize(cells, 0);
         self.shift = u32::BITS - cells.trailing_zeros();
-        for_each(words, |hash, position| {
-            let cell = &mut self.cells[(hash >> self.shift) as usize];
-            *cell += u8::from(*cell & !OPENING < HIGHEST_COUNT);
-            *cell |= if position < opening_words { OPENING } else { 0 };
-        });
+        for words in fields {
+            for_each(words, |hash, position| {
+                let cell = &mut self.cells[(hash >> self.shift) as usize];
+                *cell += u8::from(*cell & !OPENING < HIGHEST_COUNT);
+                *cell |= if position < opening_words { OPENING } else { 0 };
+            });
+            opening_words = opening_words.saturating_sub(words.iter().len());
+        }
     }
 
     #[inline]

@@ -30,7 +30,33 @@ pub(super) struct WordRecord {
     pub recall: f32,
 }
 
-/// The names of the labels that have examples.
+/// What is known of a name from the other names and labels. See the measures of the same names.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct NameTraits {
+    pub kind: f32,
+    pub namesakes: f32,
+    pub rivals: f32,
+    pub least_popularity: f32,
+    pub mean_popularity: f32,
+    pub whole_recall: f32,
+}
+
+/// How a term fared on the examples, over all the labels whose names have it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct TermRecord {
+    /// Of the examples that have it among their words, the share that have such a label.
+    pub precision: f32,
+    /// Of those that have such a label, the share that have it among their words.
+    pub recall: f32,
+    /// The share of all examples that have such a label.
+    pub base_rate: f32,
+    /// The names that have it.
+    pub names: f32,
+}
+
+/// The names of the labels that may be proposed.
 #[derive(Serialize, Deserialize)]
 pub(super) struct NameIndex {
     pub term_table: TermTable,
@@ -42,8 +68,18 @@ pub(super) struct NameIndex {
     pub first_names: Array<u32>,
     /// For each name, its terms with their shares of its weight.
     pub terms: Matrix,
+    /// For each term, the names that it proposes.
     pub by_term: Matrix,
     pub runs: Array<u32>,
+    /// For each entry of `terms`, its share by a weight that also says how often examples have it.
+    /// This and the next two are empty in a model whose rule reads nothing of them.
+    #[serde(default)]
+    pub expected: Array<f32>,
+    /// By name.
+    #[serde(default)]
+    pub traits: Array<NameTraits>,
+    #[serde(default)]
+    pub term_records: Array<TermRecord>,
 }
 
 impl NameIndex {
@@ -52,6 +88,7 @@ impl NameIndex {
             |name: &Name| (name.label as usize) < labels && name.runs_end as usize <= self.runs.len();
         self.terms.width() == self.is_whole.len()
             && self.by_term.height() == self.is_whole.len()
+            && (self.expected.is_empty() || self.term_records.len() == self.is_whole.len())
             && self.by_term.width() == self.names.len()
             && self.first_names.iter().all(|&name| name as usize <= self.names.len())
             && self.names.is_sorted_by_key(|name| name.runs_end)
@@ -68,6 +105,13 @@ impl NameIndex {
     pub fn names_of(&self, label: u32) -> Range<usize> {
         let ends = self.first_names.get(label as usize..label as usize + 2);
         ends.map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
+    }
+
+    /// A name's terms with their expected shares.
+    #[inline]
+    pub fn expected_terms(&self, name: usize) -> impl Iterator<Item = (&Entry, f32)> {
+        let expected = self.expected.get(self.terms.span(name)).unwrap_or_default();
+        self.terms.row(name).iter().zip(expected.iter().copied())
     }
 
     /// The terms of a label's first name.

@@ -1,13 +1,15 @@
-//! Builds the index of names, and judges each on the examples.
+//! Builds the index of the names that a fold may know, and judges each on its examples.
 
-use super::grams;
-use super::index::{Name, NameIndex, WordRecord};
-use crate::features::{Vectoriser, idf};
+use super::index::{Name, NameIndex, NameTraits, TermRecord, WordRecord};
+use super::lexicon::{Lexicon, Word, first_names};
+use super::usage::{TermUsage, Usage};
+use crate::features::idf;
 use crate::sources::Training;
-use crate::sparse::{Entry, Matrix, Rows, to_set};
-use crate::text::{Term, TermTableBuilder, Text, WordTerms};
+use crate::sparse::{Entry, Matrix, MatrixBuilder, keep_best, to_set};
 use crate::{Error, Result};
-use rayon::prelude::*;
+
+/// A term proposes only the names that owe it most, so that a common one costs no more than this.
+const NAMES_A_TERM: usize = 48;
 
 /// A rate with imagined examples added, for when there are few real ones.
 struct Prior {
@@ -16,8 +18,8 @@ struct Prior {
 }
 
 impl Prior {
-    fn rate(&self, hits: f32, examples: f32) -> f32 {
-        (hits + self.hits) / (examples + self.examples)
+    fn rate(&self, hits: u32, examples: u32) -> f32 {
+        ((hits as f32 + self.hits) / (examples as f32 + self.examples)).min(1.0)
     }
 }
 
@@ -25,105 +27,140 @@ impl Prior {
 const PRECISION: Prior = Prior { hits: 0.3, examples: 2.0 };
 /// About half of a label's examples name it.
 const RECALL: Prior = Prior { hits: 0.5, examples: 1.0 };
+/// A label has about this many examples, before any is seen.
+const POPULARITY: f32 = 0.1;
 
-/// The texts of the examples being learned from. The vectoriser's own counts include the held-out
-/// ones, whose words would then look commoner than a new item's do.
-struct Corpus<'a> {
-    vectoriser: &'a Vectoriser,
-    vectors: &'a Matrix,
-    /// For each term, the examples that have it.
-    counts: Vec<u32>,
+struct Indexer<'a> {
+    lexicon: &'a Lexicon,
+    usage: Usage,
     examples: usize,
+    label_counts: Vec<u32>,
+    /// The names to index, by their numbers in the lexicon.
+    names: Vec<u32>,
 }
 
-impl Corpus<'_> {
-    fn count(&self, term: Term) -> u32 {
-        self.vectoriser.term_table.find(term).map_or(0, |id| self.counts[id as usize])
+impl Indexer<'_> {
+    fn rarity(&self, word: Word) -> f32 {
+        idf(self.usage.terms[word.whole as usize].in_words, self.examples)
     }
 
-    fn rarity(&self, word: &WordTerms) -> f32 {
-        idf(self.count(word.whole), self.examples)
-    }
-
-    fn count_among(&self, examples: &[Entry], term: Term) -> f32 {
-        let Some(id) = self.vectoriser.term_table.find(term) else { return 0.0 };
-        // With no early exit, the scan is vectorised.
-        let has_it = |example: &&Entry| {
-            self.vectors.row(example.index()).iter().fold(false, |has, feature| has | (feature.id == id))
-        };
-        examples.iter().filter(has_it).count() as f32
-    }
-
-    /// Judges a name by its rarest word. `examples` are those of its label.
-    fn judge(&self, name: &Text, examples: &[Entry]) -> WordRecord {
-        let rarest = name.terms.iter().max_by(|a, b| self.rarity(a).total_cmp(&self.rarity(b)));
-        let Some(word) = rarest else { return WordRecord::default() };
-        let with_word = self.count_among(examples, word.whole);
-        let with_stem = word.stem.map_or(with_word, |stem| self.count_among(examples, stem));
-        WordRecord {
-            rarity: self.rarity(word),
-            precision: PRECISION.rate(with_word, self.count(word.whole) as f32).min(1.0),
-            recall: RECALL.rate(with_stem, examples.len() as f32),
+    /// Sets `row` to a name's terms with their shares of its weight. A word and its stem share the word's.
+    fn weigh(&self, name: usize, weight: impl Fn(Word) -> f32, row: &mut Vec<Entry>) {
+        for &word in self.lexicon.words(self.names[name] as usize) {
+            let weight = weight(word) / word.terms().count() as f32;
+            row.extend(word.terms().map(|term| Entry::new(term, weight)));
         }
-    }
-}
-
-#[derive(Default)]
-struct Builder {
-    term_table: TermTableBuilder,
-    is_whole: Vec<u8>,
-    names: Vec<Name>,
-    terms: Rows,
-    runs: Vec<u32>,
-    row: Vec<Entry>,
-}
-
-impl Builder {
-    fn add(&mut self, label: u32, name: &Text, record: WordRecord, corpus: &Corpus) -> Result<()> {
-        self.row.clear();
-        for word in &name.terms {
-            // A word and its stem share the word's weight.
-            let weight = corpus.rarity(word) * if word.stem.is_some() { 0.5 } else { 1.0 };
-            for term in word.iter() {
-                let Some(id) = self.term_table.add(term) else { continue };
-                if id as usize == self.is_whole.len() {
-                    self.is_whole.push(u8::from(term == word.whole));
-                }
-                self.row.push(Entry::new(id, weight));
-            }
-        }
-        to_set(&mut self.row);
-        let total: f32 = self.row.iter().map(|term| term.value).sum();
-        for term in &mut self.row {
+        to_set(row);
+        let total: f32 = row.iter().map(|term| term.value).sum();
+        for term in row {
             term.value /= total;
         }
-        self.terms.push(&self.row);
-
-        grams::for_each(&name.words, |hash, _| self.runs.push(hash));
-        let too_long = |_| Error::Data("the labels' names are past the limit of 4 GB".into());
-        let runs_end = u32::try_from(self.runs.len()).map_err(too_long)?;
-        self.names.push(Name { label, runs_end, words: name.terms.len() as f32, record });
-        Ok(())
     }
 
-    fn finish(self, labels: usize) -> NameIndex {
-        let terms = self.terms.finish(self.is_whole.len());
-        let first_name = |label: u32| self.names.partition_point(|name| name.label < label) as u32;
-        NameIndex {
-            first_names: (0..=labels as u32).map(first_name).collect(),
-            term_table: self.term_table.finish().0,
-            is_whole: self.is_whole.into(),
-            names: self.names.into(),
-            by_term: terms.transpose_rows(terms.all_rows()),
-            terms,
-            runs: self.runs.into(),
+    fn matrix(&self, weight: impl Fn(Word) -> f32 + Sync) -> Matrix {
+        Matrix::from_fn((self.names.len(), self.usage.terms.len()), |name, row| {
+            self.weigh(name, &weight, row)
+        })
+    }
+
+    fn word_record(&self, name: usize) -> WordRecord {
+        let Some(word) = self.usage.rarest(self.lexicon.words(name)) else { return WordRecord::default() };
+        let used = self.usage.names[name];
+        WordRecord {
+            rarity: self.rarity(word),
+            precision: PRECISION.rate(used.with_word, self.usage.terms[word.whole as usize].in_words),
+            recall: RECALL.rate(used.with_stem, self.label_counts[self.lexicon.names[name].label as usize]),
         }
     }
-}
 
-struct Spelling<'a> {
-    label: u32,
-    text: &'a str,
+    fn term_records(&self, terms: &Matrix) -> Vec<TermRecord> {
+        let record = |(used, names): (&TermUsage, u32)| TermRecord {
+            precision: PRECISION.rate(used.in_both, used.in_words),
+            recall: RECALL.rate(used.in_both, used.in_labels),
+            base_rate: (used.in_labels as f32 + POPULARITY) / self.examples as f32,
+            names: names as f32,
+        };
+        self.usage.terms.iter().zip(terms.column_counts(terms.all_rows())).map(record).collect()
+    }
+
+    /// For each name to index, the number of them that have the same words.
+    fn namesakes(&self) -> Vec<u32> {
+        let mut by_hash: Vec<(u64, u32)> =
+            self.names.iter().map(|&name| self.lexicon.names[name as usize].hash).zip(0..).collect();
+        by_hash.sort_unstable();
+        let mut namesakes = vec![0; self.names.len()];
+        for same in by_hash.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, name) in same {
+                namesakes[name as usize] = same.len() as u32;
+            }
+        }
+        namesakes
+    }
+
+    fn traits(&self, name: usize, namesakes: u32, records: &[TermRecord]) -> NameTraits {
+        let spelling = &self.lexicon.names[name];
+        let words = self.lexicon.words(name);
+        let popularity = |word: &Word| {
+            let term = word.whole as usize;
+            ((self.usage.terms[term].in_labels as f32 + POPULARITY) / records[term].names).ln()
+        };
+        let all = words.len().max(1) as f32;
+        NameTraits {
+            kind: f32::from(spelling.kind as u8),
+            namesakes: namesakes as f32,
+            rivals: words
+                .iter()
+                .map(|word| records[word.whole as usize].names)
+                .reduce(f32::min)
+                .unwrap_or(0.0),
+            least_popularity: words.iter().map(popularity).reduce(f32::min).unwrap_or(0.0).exp(),
+            mean_popularity: (words.iter().map(popularity).sum::<f32>() / all).exp(),
+            whole_recall: RECALL
+                .rate(self.usage.names[name].with_all, self.label_counts[spelling.label as usize]),
+        }
+    }
+
+    fn index(&self) -> NameIndex {
+        let terms = self.matrix(|word| self.rarity(word));
+        let term_records = self.term_records(&terms);
+        let mut names = Vec::with_capacity(self.names.len());
+        let mut traits = Vec::with_capacity(self.names.len());
+        let mut runs = Vec::new();
+        for (&name, namesakes) in self.names.iter().zip(self.namesakes()) {
+            let name = name as usize;
+            runs.extend_from_slice(self.lexicon.runs(name));
+            let words = self.lexicon.words(name).len() as f32;
+            names.push(Name {
+                label: self.lexicon.names[name].label,
+                runs_end: runs.len() as u32,
+                words,
+                record: self.word_record(name),
+            });
+            traits.push(self.traits(name, namesakes, &term_records));
+        }
+
+        // A word that the examples seldom have, such as "fiction" in a heading, is hardly missed.
+        let expected = self
+            .matrix(|word| self.rarity(word) * term_records[word.stem.unwrap_or(word.whole) as usize].recall);
+        let mut by_term = MatrixBuilder::default();
+        for (name, row) in (0..).zip(expected.rows()) {
+            for term in row {
+                by_term.push(term.id, Entry::new(name, term.value));
+            }
+        }
+        NameIndex {
+            term_table: self.lexicon.term_table.clone(),
+            is_whole: self.lexicon.is_whole.clone().into(),
+            first_names: first_names(names.iter().map(|name| name.label), self.label_counts.len()).into(),
+            by_term: by_term.finish((terms.width(), names.len()), |row| keep_best(row, NAMES_A_TERM)),
+            expected: expected.entries().iter().map(|term| term.value).collect(),
+            names: names.into(),
+            traits: traits.into(),
+            term_records: term_records.into(),
+            terms,
+            runs: runs.into(),
+        }
+    }
 }
 
 pub(super) fn build(training: &Training) -> Result<NameIndex> {
@@ -132,34 +169,14 @@ pub(super) fn build(training: &Training) -> Result<NameIndex> {
         .vectoriser
         .as_ref()
         .ok_or_else(|| Error::Settings("there are no texts".into()))?;
-    let corpus = Corpus {
-        vectoriser,
-        vectors: training.vectors,
-        counts: training.vectors.column_counts(training.examples.iter().copied()),
-        examples: training.examples.len(),
+    let lexicon = training.shared.get(|| Lexicon::new(training, vectoriser))?;
+    training.watch.begin("judging label names", 0);
+    let label_counts = training.label_counts();
+    let is_known = |&name: &u32| {
+        let label = lexicon.names[name as usize].label;
+        training.may_propose(label, label_counts[label as usize])
     };
-    let by_label = training.examples_by_label();
-    // A label that only held-out examples have must stay out: knowing that it exists gives it away.
-    let labels = by_label.all_rows().filter(|&label| !by_label.row(label as usize).is_empty());
-    let spellings: Vec<Spelling> = labels
-        .flat_map(|label| {
-            training.labels.spellings(label).map(move |name| Spelling { label, text: name.text })
-        })
-        .collect();
-
-    training.watch.begin("reading label names", 0);
-    let judge = |name: &mut Text, spelling: &Spelling| {
-        vectoriser.tokenisation.unlimited().read(spelling.text, name);
-        corpus.judge(name, by_label.row(spelling.label as usize))
-    };
-    let records: Vec<WordRecord> = spellings.par_iter().map_init(Text::default, judge).collect();
-
-    let mut builder = Builder::default();
-    let mut name = Text::default();
-    for (spelling, record) in spellings.iter().zip(records) {
-        training.watch.advance(0)?;
-        vectoriser.tokenisation.unlimited().read(spelling.text, &mut name);
-        builder.add(spelling.label, &name, record, &corpus)?;
-    }
-    Ok(builder.finish(by_label.height()))
+    let names = (0..lexicon.names.len() as u32).filter(is_known).collect();
+    let usage = Usage::count(&lexicon, training)?;
+    Ok(Indexer { lexicon: &lexicon, usage, examples: training.examples.len(), label_counts, names }.index())
 }

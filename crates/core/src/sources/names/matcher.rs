@@ -1,56 +1,54 @@
-//! Finds the names that a text has, and says how well it has each candidate's.
+//! Finds the names that an item has, and describes each candidate by the best of its names.
 
 use super::grams::Grams;
 use super::index::NameIndex;
 use super::indexing;
-use crate::evidence::{CandidatePool, Part, measures};
+use super::measures::{Comparison, Fit, NameMeasures};
+use super::presence::Presence;
+use crate::evidence::{CandidatePool, Part, TypedPart};
 use crate::features::Item;
-use crate::sources::{Findings, Ground, Reason, Request, Scorer, Source, Training};
-use crate::sparse::{Accumulator, Entry, rank, sum_repeats};
+use crate::sources::{Findings, Ground, Material, Reason, Request, Scorer, Source, Training};
+use crate::sparse::{Accumulator, Entry, keep_best, rank, sum_repeats};
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
-/// A term's earliness halves after this many words, about a short title's.
-const EARLY_WORDS: f32 = 4.0;
 /// Coverage is raised to this in a proposal's score, since part of a name says little.
 const COVERAGE_POWER: i32 = 3;
 /// A word's usual inverse document frequency, by which a text's length is brought to TF-IDF's scale.
 const USUAL_RARITY: f32 = 5.0;
+/// With this much coverage an item has a name whole, but for rounding.
+const WHOLE: f32 = 0.999;
 
-measures! {
-    /// How well the text has the best of a label's names. A term's *echo* is the strength of the other
-    /// candidates whose names have it, as "1996 films" and "Comedy films" do for "1996 comedy films".
-    pub struct NameMeasures {
-        coverage: "coverage", LINEAR;
-        whole_coverage: "coverage by whole words", LINEAR;
-        text_weight: "weight in the text", log(0.01);
-        least_count: "least count", log(1.0);
-        earliness: "earliness", log(0.003);
-        precision: "precision", log(0.003);
-        recall: "recall", LINEAR;
-        rarity: "rarity", LINEAR;
-        words: "words in the name", log(1.0);
-        run_share: "letter runs", LINEAR;
-        opening_run_share: "letter runs at the start", LINEAR;
-        least_run_count: "least count of a run", log(1.0);
-        runs: "runs in the name", log(1.0);
-        mean_echo: "mean echo", log(0.01);
-        least_echo: "least echo", log(0.01);
-        echoed_coverage: "coverage with echoes", LINEAR;
-    }
+/// How the names that were found become labels.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Choice {
+    /// The best names are taken, and each label gets the sum of its own.
+    SumOfNames,
+    /// This many times the names asked for are scored again on all their terms, and each label gets its best.
+    BestName { surplus: usize },
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Limits {
-    /// A term that more names share than this proposes none of them.
+    /// A term that the index gives more names than this proposes none of them.
     common: usize,
     /// A name with no more coverage than this is not proposed.
     least_coverage: f32,
     /// The words that are taken for a text's opening.
     opening_words: usize,
+    /// The first words of each field whose other forms are looked for.
+    form_words: usize,
+    choice: Choice,
 }
 
-const LIMITS: Limits = Limits { common: 400, least_coverage: 0.15, opening_words: 14 };
+const LIMITS: Limits = Limits {
+    common: usize::MAX,
+    least_coverage: 0.1,
+    opening_words: 14,
+    form_words: 64,
+    choice: Choice::BestName { surplus: 4 },
+};
 
 /// The labels' names, searchable by their terms.
 #[derive(Serialize, Deserialize)]
@@ -61,8 +59,13 @@ pub struct NameMatching {
 
 impl Source for NameMatching {
     type Measures = NameMeasures;
-    const INPUTS: &[Input] = &[Input::Texts];
+    const INPUTS: &[Input] = &[Input::Texts, Input::Graph];
     const READS_VECTORS: bool = true;
+    const ALSO_NEEDS: &str = "words in it";
+
+    fn copies(material: &Material) -> usize {
+        usize::from(material.items.has(Input::Texts) || material.graph_words.any())
+    }
 
     fn fit(training: &Training) -> Result<Self> {
         Ok(Self { limits: LIMITS, index: indexing::build(training)? })
@@ -73,15 +76,16 @@ impl Source for NameMatching {
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {
-        let by_term = || Accumulator::new(self.index.by_term.height());
+        let terms = self.index.by_term.height();
         Box::new(Matcher {
             index: &self.index,
             limits: self.limits,
-            counts: by_term(),
-            earliness: by_term(),
-            echoes: by_term(),
+            presence: Presence::new(terms),
+            echoes: Accumulator::new(terms),
+            best_by_term: Accumulator::new(terms),
             coverage: Accumulator::new(self.index.names.len()),
             found: Vec::new(),
+            best_names: Vec::new(),
             grams: Grams::default(),
         })
     }
@@ -90,96 +94,73 @@ impl Source for NameMatching {
 struct Matcher<'a> {
     index: &'a NameIndex,
     limits: Limits,
-    /// For the terms of names that the text has: how often.
-    counts: Accumulator,
-    /// For the same: 1 for the first word, and less for those that come later.
-    earliness: Accumulator,
+    presence: Presence,
     /// For each term, the strength of the candidates whose first name has it.
     echoes: Accumulator,
+    /// For each term, the most of something over the candidates whose best name has it.
+    best_by_term: Accumulator,
     /// By name.
     coverage: Accumulator,
     found: Vec<Entry>,
+    /// By slot.
+    best_names: Vec<Option<usize>>,
     grams: Grams,
 }
 
-impl Matcher<'_> {
-    fn count_terms(&mut self, item: &Item) {
-        self.counts.clear();
-        self.earliness.clear();
-        for (position, word) in item.text.terms.iter().enumerate() {
-            for id in word.iter().filter_map(|term| self.index.find(term)) {
-                let term = [Entry::new(id, 1.0)];
-                if self.counts.get(id) == 0.0 {
-                    self.earliness.add(&term, EARLY_WORDS / (position as f32 + EARLY_WORDS));
-                }
-                self.counts.add(&term, 1.0);
-            }
+fn raise(most: &mut Accumulator, terms: &[Entry], value: f32) {
+    for term in terms {
+        let more = value - most.get(term.id);
+        if more > 0.0 {
+            most.add(&[Entry::new(term.id, more)], 1.0);
         }
     }
+}
 
-    /// Leaves in `found` the names that the text covers enough, with their scores.
+impl Matcher<'_> {
+    fn score(&self, name: Entry) -> f32 {
+        name.value.powi(COVERAGE_POWER) * self.index.names[name.index()].record.precision.sqrt()
+    }
+
+    /// Leaves in `found` the names that the item covers enough, with their coverage.
     fn find_names(&mut self) {
-        let NameIndex { by_term, names, .. } = self.index;
+        let by_term = &self.index.by_term;
+        let terms = self.presence.counts.entries().chain(self.presence.forms.entries());
         self.found.clear();
-        self.found.extend(
-            self.counts.entries().filter(|term| by_term.span(term.index()).len() <= self.limits.common),
-        );
+        self.found.extend(terms.filter(|term| by_term.span(term.index()).len() <= self.limits.common));
         by_term.prefetch_rows(&self.found);
         for term in &self.found {
-            // A term that is early or repeated counts up to twice as much as one met in passing.
-            let prominence = (self.earliness.get(term.id) + 1.0 - 1.0 / term.value.sqrt()).min(1.0);
-            self.coverage.add(by_term.row(term.index()), 0.5 + 0.5 * prominence);
+            self.coverage.add(by_term.row(term.index()), self.presence.stress(term.id));
         }
         self.found.clear();
         self.coverage.drain_into(&mut self.found);
         self.found.retain(|name| name.value > self.limits.least_coverage);
-        for name in &mut self.found {
-            name.value = name.value.powi(COVERAGE_POWER) * names[name.index()].record.precision.sqrt();
-        }
     }
 
-    /// All measures of one name but the echoes. `length` is the text's, on the scale of TF-IDF.
-    fn describe_name(&self, name: usize, length: f32) -> NameMeasures {
-        let known = self.index.names[name];
-        let terms = self.index.terms.row(name);
-        let runs = self.index.runs(name);
-        let overlap = self.grams.overlap(runs);
-        let mut row = NameMeasures {
-            least_count: if terms.is_empty() { 0.0 } else { f32::MAX },
-            precision: known.record.precision,
-            recall: known.record.recall,
-            rarity: known.record.rarity,
-            words: known.words,
-            run_share: overlap.share,
-            opening_run_share: overlap.opening_share,
-            least_run_count: overlap.least_count,
-            runs: runs.len() as f32,
-            ..NameMeasures::default()
+    /// Adds how each candidate's best name stands to the others'.
+    fn describe_rivalry(&mut self, rows: &mut TypedPart<NameMeasures>) {
+        let named = || {
+            self.best_names
+                .iter()
+                .enumerate()
+                .filter_map(|(slot, name)| Some((slot, self.index.terms.row((*name)?))))
         };
-        let mut whole_weight = 0.0f32;
-        for term in terms {
-            let count = self.counts.get(term.id);
-            let is_whole = f32::from(self.index.is_whole[term.index()]);
-            row.coverage += term.value * count.min(1.0);
-            row.whole_coverage += term.value * count.min(1.0) * is_whole;
-            whole_weight += term.value * is_whole;
-            row.text_weight += term.value * count.sqrt();
-            row.earliness += term.value * self.earliness.get(term.id);
-            row.least_count = row.least_count.min(count);
+        self.best_by_term.clear();
+        for (slot, terms) in named().filter(|&(slot, _)| rows[slot].coverage > WHOLE) {
+            raise(&mut self.best_by_term, terms, rows[slot].words);
         }
-        row.whole_coverage /= whole_weight.max(f32::EPSILON);
-        row.text_weight = row.text_weight * known.record.rarity / length;
-        row
-    }
-
-    fn describe_echoes(&self, candidate: Entry, row: &mut NameMeasures) {
-        let terms = self.index.first_terms(candidate.id);
-        row.least_echo = if terms.is_empty() { 0.0 } else { 1.0 };
-        for term in terms {
-            let echo = (self.echoes.get(term.id) - candidate.value).clamp(0.0, 1.0);
-            row.mean_echo += term.value * echo;
-            row.least_echo = row.least_echo.min(echo);
-            row.echoed_coverage += term.value * (echo + self.counts.get(term.id)).min(1.0);
+        for (slot, terms) in named() {
+            let covering =
+                terms.iter().map(|term| self.best_by_term.get(term.id)).reduce(f32::min).unwrap_or(0.0);
+            rows[slot].longer_name = (covering - rows[slot].words).max(0.0);
+        }
+        self.best_by_term.clear();
+        for (slot, terms) in named().filter(|&(slot, _)| rows[slot].coverage > 0.0) {
+            raise(&mut self.best_by_term, terms, rows[slot].expected_coverage);
+        }
+        for (slot, terms) in named() {
+            let Some(weightiest) = terms.iter().max_by(|a, b| a.value.total_cmp(&b.value)) else { continue };
+            rows[slot].outdone =
+                (self.best_by_term.get(weightiest.id) - rows[slot].expected_coverage).max(0.0);
         }
     }
 }
@@ -190,14 +171,34 @@ impl Scorer for Matcher<'_> {
         Request { item, limit, .. }: Request,
         ranking: &mut Vec<Entry>,
     ) -> &mut dyn Findings {
-        self.count_terms(item);
+        self.presence.read(item, self.index, self.limits.form_words);
         self.find_names();
-        rank(&mut self.found, limit);
-        ranking.extend(
-            self.found.iter().map(|name| Entry::new(self.index.names[name.index()].label, name.value)),
-        );
-        // A label with several names gets their sum.
-        sum_repeats(ranking);
+        let mut found = std::mem::take(&mut self.found);
+        let label_of = |name: &Entry| Entry::new(self.index.names[name.index()].label, name.value);
+        match self.limits.choice {
+            Choice::SumOfNames => {
+                for name in &mut found {
+                    name.value = self.score(*name);
+                }
+                rank(&mut found, limit);
+                ranking.extend(found.iter().map(label_of));
+                sum_repeats(ranking);
+            }
+            Choice::BestName { surplus } => {
+                keep_best(&mut found, limit.saturating_mul(surplus));
+                self.index.terms.prefetch_rows(&found);
+                for name in &mut found {
+                    let terms = self.index.expected_terms(name.index());
+                    let coverage =
+                        terms.map(|(term, expected)| expected * self.presence.stress(term.id)).sum();
+                    name.value = self.score(Entry::new(name.id, coverage));
+                }
+                ranking.extend(found.iter().map(label_of));
+                ranking.sort_unstable_by(|a, b| a.id.cmp(&b.id).then(b.value.total_cmp(&a.value)));
+                ranking.dedup_by_key(|label| label.id);
+            }
+        }
+        self.found = found;
         rank(ranking, limit);
         self
     }
@@ -205,23 +206,35 @@ impl Scorer for Matcher<'_> {
 
 impl Findings for Matcher<'_> {
     fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part) {
-        let mut rows = part.typed::<NameMeasures>();
-        if !item.text.terms.is_empty() {
-            self.grams.read(&item.text.words, self.limits.opening_words);
-            let length = USUAL_RARITY * (item.text.terms.len() as f32).sqrt();
-            let fit = |row: &NameMeasures| row.coverage + row.run_share;
-            for (slot, candidate) in pool.candidates().iter().enumerate() {
-                let names = self.index.names_of(candidate.id).map(|name| self.describe_name(name, length));
-                rows[slot] = names.max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or_default();
-            }
-        }
         self.echoes.clear();
         for candidate in pool.candidates() {
             self.echoes.add_with(self.index.first_terms(candidate.id), |_| candidate.value);
         }
+        let words: usize = item.fields().iter().map(|text| text.terms.len()).sum();
+        self.grams.read(item.fields().map(|text| &text.words), self.limits.opening_words);
+        let length = USUAL_RARITY * (words as f32).sqrt();
+        let comparison =
+            Comparison { index: self.index, presence: &self.presence, grams: &self.grams, length };
+
+        let mut rows = part.typed::<NameMeasures>();
+        self.best_names.clear();
         for (slot, &candidate) in pool.candidates().iter().enumerate() {
-            self.describe_echoes(candidate, &mut rows[slot]);
+            let mut all_squares = 0.0;
+            let fits =
+                self.index.names_of(candidate.id).filter(|_| words > 0).map(|name| comparison.fit(name));
+            let best = fits
+                .inspect(|fit| all_squares += fit.coverage.powi(2))
+                .max_by(|a, b| a.merit().total_cmp(&b.merit()));
+            let row = &mut rows[slot];
+            if let Some(fit @ Fit { name, coverage, .. }) = best {
+                *row = comparison.describe(fit);
+                row.other_names = (all_squares - coverage.powi(2)).max(0.0);
+                comparison.describe_terms(name, candidate, &self.echoes, row);
+            }
+            comparison.describe_echoes(candidate, &self.echoes, row);
+            self.best_names.push(best.map(|fit| fit.name));
         }
+        self.describe_rivalry(&mut rows);
     }
 
     fn reasons(&self, item: &Item, label: u32) -> Vec<Reason> {
@@ -229,7 +242,7 @@ impl Findings for Matcher<'_> {
             self.index.names_of(label).flat_map(|name| self.index.terms.row(name)).collect();
         let share = |id: u32| terms.iter().find(|term| term.id == id).map_or(0.0, |term| term.value);
         let mut reasons = Vec::new();
-        for (word, own) in item.text.words.iter().zip(&item.text.terms) {
+        for (word, own) in item.fields().into_iter().flat_map(|text| text.words.iter().zip(&text.terms)) {
             let weight: f32 = own.iter().filter_map(|term| self.index.find(term)).map(share).sum();
             if weight > 0.0 {
                 reasons.push(Reason { ground: Ground::Word(word.into()), weight });

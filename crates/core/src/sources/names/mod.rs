@@ -1,12 +1,16 @@
-//! The label's name occurs in the text, and how often that was right.
+//! The label's name occurs among the item's words, and how often that was right.
 //!
 //! A name is a bag of terms, whole words and stems, each weighted by its rarity among the examples'
-//! texts. Its *coverage* in a text is the share of that weight that the text has. Its *precision* is
-//! the share of the examples with its rarest word that have the label.
+//! texts. Its *coverage* in a text is the share of that weight that the text has. What the examples
+//! show of each term, over all the labels whose names have it, carries over to labels that have none.
 
 mod grams;
 mod index;
 mod indexing;
+mod lexicon;
 mod matcher;
+mod measures;
+mod presence;
+mod usage;
 
 pub use matcher::NameMatching;

@@ -1,0 +1,178 @@
+//! The names of all labels, cut into terms. All folds share it.
+
+use super::grams;
+use crate::features::{Field, Vectoriser};
+use crate::labels::NameKind;
+use crate::parallel::in_ranges;
+use crate::sources::Training;
+use crate::text::{Term, TermTable, TermTableBuilder, Text, WordTerms};
+use crate::{Error, Result};
+use std::ops::Range;
+
+/// One word of a name, by the ids of its terms.
+#[derive(Clone, Copy)]
+pub(super) struct Word {
+    pub whole: u32,
+    pub stem: Option<u32>,
+}
+
+impl Word {
+    pub fn terms(self) -> impl Iterator<Item = u32> {
+        std::iter::once(self.whole).chain(self.stem)
+    }
+}
+
+pub(super) struct Spelling {
+    pub label: u32,
+    pub kind: NameKind,
+    words: Range<usize>,
+    runs: Range<usize>,
+    /// The same for names with the same words.
+    pub hash: u64,
+}
+
+struct Spellings<W> {
+    names: Vec<Spelling>,
+    words: Vec<W>,
+    runs: Vec<u32>,
+}
+
+pub(super) struct Lexicon {
+    pub term_table: TermTable,
+    /// For each term, 1 for a whole word and 0 for a stem.
+    pub is_whole: Vec<u8>,
+    /// For each column of the vectors that stands for a term, the same term's id here, if it has one.
+    pub of_columns: Vec<Option<u32>>,
+    /// In the order of their labels.
+    pub names: Vec<Spelling>,
+    /// For each label, its first name, and last their number.
+    first_names: Vec<u32>,
+    words: Vec<Word>,
+    runs: Vec<u32>,
+}
+
+/// Cuts the names of some labels. One that has no example and is not listed is never proposed.
+fn cut(labels: Range<usize>, training: &Training, vectoriser: &Vectoriser) -> Spellings<WordTerms> {
+    let mut cut = Spellings { names: Vec::new(), words: Vec::new(), runs: Vec::new() };
+    let mut text = Text::default();
+    for label in labels.map(|label| label as u32) {
+        if !training.may_propose(label, training.labels.examples_of(label)) {
+            continue;
+        }
+        let first = cut.names.len();
+        for name in training.labels.spellings(label) {
+            vectoriser.tokenisation.unlimited().read(name.text, &mut text);
+            let hash = text.terms.iter().fold(0u64, |hash, word| hash.rotate_left(5) ^ word.whole);
+            // Languages often share a name.
+            if cut.names[first..].iter().rev().take(RECENT_NAMES).any(|other| other.hash == hash) {
+                continue;
+            }
+            let starts = (cut.words.len(), cut.runs.len());
+            cut.words.extend(&text.terms);
+            grams::for_each(&text.words, |hash, _| cut.runs.push(hash));
+            cut.names.push(Spelling {
+                label,
+                kind: name.kind,
+                words: starts.0..cut.words.len(),
+                runs: starts.1..cut.runs.len(),
+                hash,
+            });
+        }
+    }
+    cut
+}
+
+/// How many of a label's names a further one is compared with, which bounds the cost of thousands.
+const RECENT_NAMES: usize = 32;
+
+/// Gives terms ids, in the order of their first use.
+struct Numbering<'a> {
+    vectoriser: &'a Vectoriser,
+    table: TermTableBuilder,
+    is_whole: Vec<u8>,
+    of_columns: Vec<Option<u32>>,
+}
+
+impl Numbering<'_> {
+    fn id(&mut self, term: Term, is_whole: bool) -> Option<u32> {
+        let id = self.table.add(term)?;
+        if id as usize == self.is_whole.len() {
+            self.is_whole.push(is_whole.into());
+            for column in Field::ALL.into_iter().filter_map(|field| self.vectoriser.column(field, term)) {
+                self.of_columns[column as usize] = Some(id);
+            }
+        }
+        Some(id)
+    }
+
+    fn word(&mut self, word: &WordTerms) -> Option<Word> {
+        Some(Word {
+            whole: self.id(word.whole, true)?,
+            stem: word.stem.and_then(|stem| self.id(stem, false)),
+        })
+    }
+}
+
+impl Lexicon {
+    pub fn new(training: &Training, vectoriser: &Vectoriser) -> Result<Self> {
+        let labels = training.labels.len();
+        training.watch.begin("reading label names", labels as u64);
+        let of_columns = vec![None; vectoriser.terms()];
+        let mut numbering =
+            Numbering { vectoriser, table: TermTableBuilder::default(), is_whole: Vec::new(), of_columns };
+        let mut all = Spellings { names: Vec::new(), words: Vec::new(), runs: Vec::new() };
+        let cut_some = |labels: Range<usize>| {
+            training.watch.advance(labels.len() as u64).map(|()| cut(labels, training, vectoriser))
+        };
+        in_ranges(labels, cut_some, |some| {
+            for name in some.names {
+                let starts = (all.words.len(), all.runs.len());
+                all.words
+                    .extend(some.words[name.words.clone()].iter().filter_map(|word| numbering.word(word)));
+                all.runs.extend_from_slice(&some.runs[name.runs.clone()]);
+                all.names.push(Spelling {
+                    words: starts.0..all.words.len(),
+                    runs: starts.1..all.runs.len(),
+                    ..name
+                });
+            }
+            Ok(())
+        })?;
+        if u32::try_from(all.runs.len().max(all.names.len())).is_err() {
+            return Err(Error::Data("the labels' names are past the limit of 4 GB".into()));
+        }
+        Ok(Self {
+            term_table: numbering.table.finish().0,
+            is_whole: numbering.is_whole,
+            of_columns: numbering.of_columns,
+            first_names: first_names(all.names.iter().map(|name| name.label), labels),
+            names: all.names,
+            words: all.words,
+            runs: all.runs,
+        })
+    }
+
+    pub fn names_of(&self, label: u32) -> Range<usize> {
+        self.first_names[label as usize] as usize..self.first_names[label as usize + 1] as usize
+    }
+
+    pub fn words(&self, name: usize) -> &[Word] {
+        &self.words[self.names[name].words.clone()]
+    }
+
+    pub fn runs(&self, name: usize) -> &[u32] {
+        &self.runs[self.names[name].runs.clone()]
+    }
+}
+
+/// For each of `labels` labels, its first name, and last their number, given the label of each name in rising order.
+pub(super) fn first_names(of_names: impl Iterator<Item = u32>, labels: usize) -> Vec<u32> {
+    let mut first = Vec::with_capacity(labels + 1);
+    let mut names = 0;
+    for label in of_names {
+        first.resize(label as usize + 1, names);
+        names += 1;
+    }
+    first.resize(labels + 1, names);
+    first
+}
