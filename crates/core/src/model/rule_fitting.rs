@@ -78,6 +78,11 @@ impl Asker for RuleAsker<'_> {
         let (Some(columns), Some(depth)) = (&self.columns, depth) else {
             return Answer { question, baseline: inquiry.first_ranking(candidates).to_vec(), case: None };
         };
+        let counts = inquiry.label_counts();
+        // A label that only outside scores bring has no examples either, but their record of it counts.
+        let has_record = |label: u32| {
+            counts.by_label[label as usize] > 0 || !training.known_without_examples[label as usize]
+        };
         let pooled = inquiry.pool(depth, &[]);
         let mut evidence = Evidence::default();
         columns.read(pooled.pool, pooled.table, &mut evidence);
@@ -86,7 +91,7 @@ impl Asker for RuleAsker<'_> {
         Answer {
             question,
             baseline,
-            case: Some(Case::new(evidence, training.truth.row(question.row as usize))),
+            case: Some(Case::new(evidence, training.truth.row(question.row as usize), has_record)),
         }
     }
 }

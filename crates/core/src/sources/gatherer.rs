@@ -142,7 +142,12 @@ pub struct Pooled<'b> {
     pub proposals: Vec<Proposal<'b>>,
 }
 
-impl Inquiry<'_, '_> {
+impl<'a> Inquiry<'_, 'a> {
+    /// How common each label is among the examples that the sources learned from.
+    pub fn label_counts(&self) -> LabelCounts<'a> {
+        self.workspace.counts
+    }
+
     /// The best `limit` labels (0: all) of the first source alone.
     pub fn first_ranking(&mut self, limit: usize) -> &[Entry] {
         let Member { scorer, ranking, .. } = &mut self.workspace.members[0];

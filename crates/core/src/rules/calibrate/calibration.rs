@@ -98,12 +98,12 @@ impl Calibration {
 
         let observations = |item: usize| {
             let offsets = &fitted[other_half(items, item)].offsets;
-            let Case { evidence, hits } = &cases.own[item];
-            let candidates = evidence.candidates.iter().zip(&log_odds[item]).zip(hits);
-            candidates.map(|((label, &log_odds), &is_true)| Observation {
-                log_odds,
-                offset: offsets[label.index()],
-                is_true,
+            let Case { evidence, hits, has_record } = &cases.own[item];
+            let log_odds = &log_odds[item];
+            evidence.candidates.iter().enumerate().map(move |(slot, label)| Observation {
+                log_odds: log_odds[slot],
+                offset: if has_record[slot] { offsets[label.index()] } else { 0.0 },
+                is_true: hits[slot],
             })
         };
         let blend = Blend::fit((0..items).flat_map(observations));
@@ -184,7 +184,7 @@ mod tests {
             let signals: Vec<f32> = (0..LABELS).map(|_| random.random_range(-8.0..3.0)).collect();
             let is_true = |&label: &u32| random.random::<f32>() < logistic(signals[label as usize]);
             let truth: Vec<Entry> = (0..DECOY).filter(is_true).map(|label| Entry::new(label, 1.0)).collect();
-            cases.own.push(Case::new(evidence(&signals), &truth));
+            cases.own.push(Case::new(evidence(&signals), &truth, |_| true));
         }
         let column = |name: &str| Column::new(None, name, Transform::Linear);
         Calibration::fit(&cases, vec![column("constant"), column("signal")], LABELS as usize, 0, &Unwatched)

@@ -8,13 +8,19 @@ pub struct Case {
     pub(super) evidence: Evidence,
     /// Whether each candidate is true.
     pub(super) hits: Vec<bool>,
+    /// Whether each counts towards its label's offset.
+    pub(super) has_record: Vec<bool>,
 }
 
 impl Case {
-    /// Judges the candidates by `truth`, which is ordered by id.
-    pub fn new(evidence: Evidence, truth: &[Entry]) -> Self {
+    /// Judges the candidates by `truth`, which is ordered by id. `has_record` tells the labels that get an offset.
+    pub fn new(evidence: Evidence, truth: &[Entry], has_record: impl Fn(u32) -> bool) -> Self {
         let is_true = |candidate: &Entry| truth.binary_search_by_key(&candidate.id, |label| label.id).is_ok();
-        Self { hits: evidence.candidates.iter().map(is_true).collect(), evidence }
+        Self {
+            hits: evidence.candidates.iter().map(is_true).collect(),
+            has_record: evidence.candidates.iter().map(|label| has_record(label.id)).collect(),
+            evidence,
+        }
     }
 }
 

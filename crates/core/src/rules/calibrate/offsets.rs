@@ -1,4 +1,7 @@
 //! An offset to the log-odds for each label, from its own record.
+//!
+//! A label gets none while it has no example. It can then only have been wrong, or it would have one,
+//! so its record would lower every such label and tell them apart no better than the network does.
 
 use super::case::Case;
 use super::odds::logistic;
@@ -22,11 +25,12 @@ pub(super) fn fit(cases: &[Case], log_odds: &[Vec<f32>], labels: usize) -> Vec<f
         let penalty = |offset: &f32| Derivatives { slope: RIDGE * offset, curvature: RIDGE };
         let mut derivatives: Vec<Derivatives> = offsets.iter().map(penalty).collect();
         for (case, log_odds) in cases.iter().zip(log_odds) {
-            for ((label, &is_true), log_odds) in case.evidence.candidates.iter().zip(&case.hits).zip(log_odds)
+            for (slot, label) in
+                case.evidence.candidates.iter().enumerate().filter(|&(slot, _)| case.has_record[slot])
             {
-                let probability = logistic(log_odds + offsets[label.index()]);
+                let probability = logistic(log_odds[slot] + offsets[label.index()]);
                 let sums = &mut derivatives[label.index()];
-                sums.slope += probability - f32::from(u8::from(is_true));
+                sums.slope += probability - f32::from(u8::from(case.hits[slot]));
                 sums.curvature += probability * (1.0 - probability);
             }
         }

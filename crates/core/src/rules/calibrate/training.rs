@@ -125,7 +125,7 @@ fn draw<'a>(
 ) {
     draws.clear();
     let mut guesses = guesses.iter();
-    for Case { evidence, hits } in cases {
+    for Case { evidence, hits, .. } in cases {
         for (slot, (candidate, guess)) in evidence.candidates.iter().zip(&mut guesses).enumerate() {
             let is_true = hits[slot];
             let chance = if is_true { 1.0 } else { (DRAW_FACTOR * guess).clamp(LEAST_CHANCE, 1.0) };
