@@ -50,7 +50,11 @@ fn the_report_stays_small_and_escapes_every_name() {
         [format!("{long}{item}\t{long}{}\n", item / 3), format!("{long}{item}\t{long}own {item}\n")]
     });
     sandbox.write("labels.tsv", format!("item\tlabel\n{}", labels.collect::<String>()));
-    let edges = (0..3100).map(|item| format!("{}\t{long}{item}\n", item / 3 % 1000));
+    // Queries of their own keep the items that share a label from being twins, which are held out together.
+    let edges = (0..3100).flat_map(|item| {
+        let queries = [format!("{}", item / 3 % 1000), format!("a{item}"), format!("b{item}")];
+        queries.map(|query| format!("{query}\t{long}{item}\n"))
+    });
     sandbox.write("edges.tsv", format!("query\titem\n{}", edges.collect::<String>()));
     sandbox
         .ok("train --labels labels.tsv --graph edges.tsv --rule prune --gamma 0.1 --report r.html -o m.lp");
