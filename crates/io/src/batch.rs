@@ -2,6 +2,7 @@
 
 use crate::Table;
 use crate::error::shown;
+use labelprune_core::labels::NameKind;
 use labelprune_core::sparse::Rows;
 use labelprune_core::store::{StringList, hash};
 use std::borrow::Cow;
@@ -15,6 +16,21 @@ pub fn clean_name(name: &str) -> Result<Cow<'_, str>, String> {
     }
     let composed = name.is_ascii() || is_nfc_quick(name.chars()) == IsNormalized::Yes;
     Ok(if composed { name.into() } else { name.nfc().collect::<String>().into() })
+}
+
+/// The URI of a label that is written as `<URI>`.
+#[inline]
+fn bracketed_uri(label: &str) -> Option<&str> {
+    let uri = label.strip_prefix('<')?.strip_suffix('>')?;
+    let (scheme, rest) = uri.split_once(':')?;
+    let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+        && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    (is_scheme && !rest.contains([' ', '<', '>'])).then_some(uri)
+}
+
+/// A language's tag as labelprune compares it.
+pub fn clean_language(tag: &str) -> Result<String, String> {
+    Ok(clean_name(tag)?.to_lowercase().replace('_', "-"))
 }
 
 /// Reads a number, with a decimal comma if `comma` allows one.
@@ -45,6 +61,10 @@ pub struct Batch {
     pub features: Rows,
     /// The text of each record, if the format has one beside the labels.
     pub texts: StringList,
+    /// For a table of names, the kind of each.
+    pub(crate) kinds: Vec<NameKind>,
+    /// For a table of names, the language of each.
+    pub(crate) languages: StringList,
 }
 
 impl Batch {
@@ -59,6 +79,8 @@ impl Batch {
             records: Vec::new(),
             features: Rows::default(),
             texts: StringList::default(),
+            kinds: Vec::new(),
+            languages: StringList::default(),
         }
     }
 
@@ -88,8 +110,23 @@ impl Batch {
         if name.is_empty() && (column == 0 || self.table == Table::Graph) {
             return Err(format!("the {} is empty; fill it in or remove the row", self.table.column(column)));
         }
-        self.hashes[column].push(hash(&name));
-        self.columns[column].push(&name);
+        let name = bracketed_uri(&name).filter(|_| self.table.has_labels_in(column)).unwrap_or(&name);
+        self.hashes[column].push(hash(name));
+        self.columns[column].push(name);
+        Ok(())
+    }
+
+    /// Adds a row to a table of names.
+    pub(crate) fn push_named(
+        &mut self,
+        label: &str,
+        name: &str,
+        kind: NameKind,
+        language: &str,
+    ) -> Result<(), String> {
+        self.push(label, name, None)?;
+        self.kinds.push(kind);
+        self.languages.push(&clean_language(language)?);
         Ok(())
     }
 

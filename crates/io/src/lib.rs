@@ -6,6 +6,7 @@
 mod batch;
 mod blocks;
 mod cell;
+mod concepts;
 mod error;
 mod formats;
 #[cfg(any(test, fuzzing))]
@@ -20,7 +21,7 @@ mod table;
 pub mod wikipedia;
 mod writer;
 
-pub use batch::{Batch, clean_name};
+pub use batch::{Batch, clean_language, clean_name};
 pub use cell::{Cell, Column};
 pub use error::{Error, Result};
 pub use formats::annif::fits_exclude_rule;

@@ -40,6 +40,18 @@ pub enum Format {
     AnnifCsv,
     /// Annif's JSON Lines.
     AnnifJsonl,
+    /// SKOS as Turtle.
+    Turtle,
+    /// SKOS as RDF/XML.
+    RdfXml,
+    /// SKOS as N-Triples.
+    NTriples,
+}
+
+impl Format {
+    pub(crate) fn is_skos(self) -> bool {
+        matches!(self, Self::Turtle | Self::RdfXml | Self::NTriples)
+    }
 }
 
 /// The names of formats, as prefixes and as extensions.
@@ -59,6 +71,11 @@ const FORMATS: &[(&str, Format)] = &[
     ("fasttext", Format::FastText),
     ("omikuji", Format::Omikuji),
     ("annif", Format::AnnifTsv),
+    ("ttl", Format::Turtle),
+    ("rdf", Format::RdfXml),
+    ("xml", Format::RdfXml),
+    ("owl", Format::RdfXml),
+    ("nt", Format::NTriples),
 ];
 
 /// How a file is compressed.
@@ -116,6 +133,7 @@ impl FromStr for Location {
         let format = match (prefixed.map(|(format, _)| format), by_name) {
             (Some(Format::AnnifTsv), Some(Format::Csv)) => Some(Format::AnnifCsv),
             (Some(Format::AnnifTsv), Some(Format::Jsonl)) => Some(Format::AnnifJsonl),
+            (Some(Format::AnnifTsv), Some(format)) if format.is_skos() => Some(format),
             (None, None | Some(Format::Txt)) if path.is_dir() => Some(Format::Parquet),
             (named, by_name) => named.or(by_name),
         };

@@ -4,7 +4,7 @@ use crate::batch::Batch;
 use crate::blocks::{Block, Blocks, Ending};
 use crate::error::{Error, Fault, Result};
 use crate::formats::delimited::Header;
-use crate::formats::{annif, arrow, fasttext, jsonl, npz, omikuji, parquet, xmc};
+use crate::formats::{annif, arrow, fasttext, jsonl, npz, omikuji, parquet, skos, xmc};
 use crate::location::{Format, Location};
 use crate::memory::Memory;
 use crate::table::{ColumnChoice, Table, Wanted};
@@ -64,6 +64,12 @@ impl Reader<'_> {
         table: Table,
         mut sink: impl FnMut(Batch) -> Result<()> + Send,
     ) -> Result<Option<usize>> {
+        if location.format.is_skos() {
+            return match table {
+                Table::Parents => sink(skos::parents(location, self.watch)?).map(|()| None),
+                _ => misfit(location, table),
+            };
+        }
         let is_measured = location.compression.is_none() && location.format != Format::Parquet;
         self.watch.begin(&format!("reading {location}"), if is_measured { location.size() } else { 0 });
         let mut numbered = 0;

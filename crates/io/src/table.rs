@@ -3,7 +3,8 @@
 use crate::error::{Error, shown};
 use labelprune_core::{Argument, Message, message};
 
-/// A kind of table. Each has a name column, then maybe a second column, then maybe a number.
+/// A kind of table. Each has a name column, then maybe a second column, then maybe a number
+/// or a language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Table {
     /// `item`, `label`
@@ -14,7 +15,7 @@ pub enum Table {
     Texts,
     /// `item`, `label`, optional `score`
     Scores,
-    /// `label`, `name`
+    /// `label`, `name`, optional `language`
     Names,
     /// `label`, `parent`
     Parents,
@@ -57,7 +58,7 @@ impl Table {
             Self::Scores => {
                 ("scores", &[ITEM, LABEL, &["score", "probability", "prob", "proba", "confidence"]], 2)
             }
-            Self::Names => ("names", &[LABEL, &["name"]], 2),
+            Self::Names => ("names", &[LABEL, &["name"], &["language", "lang"]], 2),
             Self::Parents => ("parents", &[LABEL, &["parent"]], 2),
             Self::Features => ("features", &[ITEM], 1),
             Self::Items => ("items", &[ITEM], 1),
@@ -78,6 +79,15 @@ impl Table {
     /// The name of one of its columns.
     pub fn column(self, index: usize) -> &'static str {
         self.shape().1[index][0]
+    }
+
+    /// Whether one of its first two columns holds labels.
+    #[inline]
+    pub(crate) fn has_labels_in(self, column: usize) -> bool {
+        matches!(
+            (self, column),
+            (Self::Labels | Self::Scores, 1) | (Self::Names | Self::Drop, 0) | (Self::Parents, _)
+        )
     }
 
     /// Whether a file may be a bare list of names.

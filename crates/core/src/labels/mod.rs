@@ -4,6 +4,6 @@ mod names;
 mod set;
 mod vocabulary;
 
-pub use names::{LabelName, LabelNames, NameKind};
+pub use names::{LabelName, LabelNames, NameKind, NamesBuilder};
 pub use set::{LabelSet, LabelState};
 pub use vocabulary::Vocabulary;

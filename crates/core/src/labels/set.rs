@@ -13,10 +13,12 @@ pub enum LabelState {
     Active = 0,
     /// The user banned it in training.
     Dropped = 1,
+    /// The vocabulary has retired it.
+    Deprecated = 2,
 }
 
 impl LabelState {
-    const ALL: [Self; 2] = [Self::Active, Self::Dropped];
+    const ALL: [Self; 3] = [Self::Active, Self::Dropped, Self::Deprecated];
 }
 
 /// The labels, by id. A label may have no example. It is cheap to clone.
@@ -55,6 +57,12 @@ impl LabelSet {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Takes the labels' names and relations from a vocabulary, and retires those that it does.
+    pub fn set_vocabulary(&mut self, vocabulary: Vocabulary) {
+        self.set_state(vocabulary.deprecated.iter().copied(), LabelState::Deprecated);
+        self.vocabulary = vocabulary;
     }
 
     /// Puts some labels in a state.

@@ -16,11 +16,23 @@ pub struct Vocabulary {
     pub broader: Matrix,
     /// The related labels of each, both ways.
     pub related: Matrix,
+    /// The labels that it has retired. It lists these too.
+    pub deprecated: Array<u32>,
+    /// How many of those had known labels that went to a replacement.
+    pub replaced: usize,
 }
 
 impl Vocabulary {
     pub(super) fn is_valid(&self, labels: usize) -> bool {
-        self.listed.len() <= labels && self.broader.width() <= labels && self.related.width() <= labels
+        self.listed.len() <= labels
+            && self.broader.width() <= labels
+            && self.related.width() <= labels
+            && self.deprecated.iter().all(|&label| (label as usize) < labels)
+    }
+
+    /// Whether the user gave one.
+    pub fn is_given(&self) -> bool {
+        !self.listed.is_empty()
     }
 
     /// Whether it lists a label.

@@ -4,6 +4,7 @@ use super::labeller::Labeller;
 use super::predictor::Predictor;
 use super::selection::{Bar, Decision, Scoring, Selection};
 use crate::features::{Binding, Item, Origin, Question};
+use crate::labels::LabelState;
 use crate::sources::{Ground, Pooled, Reason, SourceKind};
 use crate::sparse::Entry;
 use serde::Serialize;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 
 /// The most causes that are shown for a source.
 const CAUSES: usize = 5;
+const DEPRECATED: &str = "the vocabulary has deprecated it";
 
 /// The account of one label for one item.
 #[derive(Debug, Serialize)]
@@ -61,6 +63,7 @@ pub struct Cause {
 fn wording(decision: Decision, label: u32, selection: &Selection) -> String {
     match (decision, &selection.bar) {
         (Decision::Dropped, _) => "it is on the list of labels to drop".into(),
+        (Decision::Deprecated, _) => DEPRECATED.into(),
         (Decision::Emitted, Bar::Top(top)) => format!("it is among the best {top}"),
         (_, Bar::Top(top)) => format!("it is not among the best {top}"),
         (Decision::Emitted, Bar::Probability { gamma, .. }) => {
@@ -169,11 +172,13 @@ impl Explainer<'_> {
     fn explain(&self, label: u32) -> Explanation {
         let found = self.decided.iter().find(|known| known.label.id == label);
         let decision = found.map(|found| wording(found.decision, label, self.selection));
+        let is_deprecated = self.predictor.labels.state(label) == LabelState::Deprecated;
+        let absence = if is_deprecated { DEPRECATED } else { "no source proposed it" };
         Explanation {
             label: self.binding.key(label).into(),
             score: found.map(|found| found.label.value),
             emitted: found.is_some_and(|found| found.decision == Decision::Emitted),
-            decision: decision.unwrap_or_else(|| "no source proposed it".into()),
+            decision: decision.unwrap_or_else(|| absence.into()),
             examples: self.predictor.labels.examples_of(label),
             offset: self.predictor.calibration.as_ref().map(|rule| rule.offset(label)),
             sources: (0..self.predictor.sources.len()).map(|source| self.opinion(source, label)).collect(),

@@ -141,7 +141,7 @@ impl Fit<'_> {
     fn label_set(&self) -> LabelSet {
         let Examples { labels: keys, truth, vocabulary, .. } = self.examples;
         let mut labels = LabelSet::new(keys.clone(), truth.labels.column_counts(truth.labels.all_rows()));
-        labels.vocabulary = vocabulary.clone();
+        labels.set_vocabulary(vocabulary.clone());
         labels.set_state(self.drop.iter().filter_map(|key| keys.find(key)), LabelState::Dropped);
         labels
     }

@@ -162,7 +162,7 @@ impl Model {
         let labels = self.labels();
         let selection = self.own_selection();
         let verdict = |label: u32| match selection.decide(Entry::new(label, 1.0), 0) {
-            Decision::Dropped => Verdict::Drop,
+            Decision::Dropped | Decision::Deprecated => Verdict::Drop,
             Decision::Pruned => Verdict::Prune,
             Decision::Emitted | Decision::Withheld => Verdict::Keep,
         };

@@ -37,6 +37,8 @@ pub(super) enum Decision {
     Emitted,
     /// The user banned its label.
     Dropped,
+    /// The vocabulary has retired its label.
+    Deprecated,
     /// The rule withholds its label from all items.
     Pruned,
     /// It is too unlikely, or too far down.
@@ -69,7 +71,17 @@ impl Bans {
     }
 
     pub fn len(&self) -> usize {
-        self.labels.count(LabelState::Dropped) + self.ids.len() + self.keys.len()
+        let deprecated = self.labels.vocabulary.deprecated.iter();
+        let learned = deprecated.filter(|&&label| self.labels.examples_of(label) > 0).count();
+        self.labels.count(LabelState::Dropped) + learned + self.ids.len() + self.keys.len()
+    }
+
+    fn reason(&self, label: u32) -> Decision {
+        if self.labels.state(label) == LabelState::Deprecated {
+            Decision::Deprecated
+        } else {
+            Decision::Dropped
+        }
     }
 
     #[inline]
@@ -154,7 +166,7 @@ impl Selection {
         let is_pruned =
             |counts: &[Counts], gamma| counts.get(label.index()).is_some_and(|&counts| prunes(counts, gamma));
         match &self.bar {
-            _ if self.bans.has(label.id) => Decision::Dropped,
+            _ if self.bans.has(label.id) => self.bans.reason(label.id),
             Bar::Top(top) if ahead >= *top => Decision::Withheld,
             Bar::Probability { gamma, ceilings } if ceiling(ceilings, label.id) < *gamma as f32 => {
                 Decision::Pruned

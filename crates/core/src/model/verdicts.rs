@@ -15,7 +15,7 @@ pub enum Verdict {
     Keep,
     /// It never is, since it does harm.
     Prune,
-    /// It never is, since the user banned it.
+    /// It never is, since the user banned it or the vocabulary has retired it.
     Drop,
 }
 

@@ -25,8 +25,14 @@ impl LabelKeys {
         (Self(sorted.iter().map(|&((_, name), _)| name).collect()), ids)
     }
 
-    /// The id of `name`, if it is a label.
+    /// The id of `name`, if it is a label. A model of format 1 may hold a URI in angle brackets, which
+    /// readers take off.
     pub fn find(&self, name: &str) -> Option<u32> {
+        let in_brackets = || name.contains(':').then(|| self.find_exactly(&format!("<{name}>")))?;
+        self.find_exactly(name).or_else(in_brackets)
+    }
+
+    fn find_exactly(&self, name: &str) -> Option<u32> {
         let (mut low, mut high, wanted) = (0, self.len(), order(name));
         while low < high {
             let middle = (low + high) / 2;

@@ -8,6 +8,7 @@ use crate::Table;
 use crate::batch::Batch;
 use crate::blocks::{Block, Blocks, Ending};
 use crate::error::{Fault, Result, shown};
+use labelprune_core::labels::NameKind;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
@@ -27,12 +28,40 @@ fn bare(uri: &str) -> &str {
     uri.trim().strip_prefix('<').and_then(|uri| uri.strip_suffix('>')).unwrap_or(uri)
 }
 
+/// Adds a subject of a vocabulary, with each language's label. One that has none gets an empty name.
+fn push_subject<'a>(
+    uri: &str,
+    labels: impl Iterator<Item = (&'a str, &'a str)>,
+    notation: &str,
+    batch: &mut Batch,
+) -> Result<(), String> {
+    let uri = bare(uri);
+    let mut labels = labels.filter(|(_, label)| !label.trim().is_empty()).peekable();
+    if labels.peek().is_none() {
+        batch.push_named(uri, "", NameKind::Preferred, "")?;
+    }
+    for (language, label) in labels {
+        batch.push_named(uri, label, NameKind::Preferred, language)?;
+    }
+    if !notation.trim().is_empty() {
+        batch.push_named(uri, notation, NameKind::Notation, "")?;
+    }
+    Ok(())
+}
+
+fn push_vocabulary_line(line: &str, batch: &mut Batch) -> Result<(), String> {
+    let mut fields = line.split('\t');
+    let [uri, label, notation] = std::array::from_fn(|_| fields.next().unwrap_or(""));
+    if !line.contains('\t') && uri.trim().contains([' ', ',', ';']) {
+        return Err(format!("expected a URI and a label with a tab between them but found {}", shown(line)));
+    }
+    push_subject(uri, [("", label)].into_iter(), notation, batch)
+}
+
 pub(crate) fn push_tsv(line: &str, table: Table, batch: &mut Batch) -> Result<(), String> {
     match (table, line.split_once('\t')) {
         (Table::Names, _) if line.trim().is_empty() => Ok(()),
-        (Table::Names, Some((uri, rest))) => {
-            batch.push(bare(uri), rest.split('\t').next().unwrap_or(""), None)
-        }
+        (Table::Names, _) => push_vocabulary_line(line, batch),
         (_, Some((text, subjects))) => batch.push_record(None, Some(text), uris(subjects)?),
         (Table::Texts | Table::Items, None) => batch.push_record(None, Some(line), uris("")?),
         _ if line.trim().is_empty() => batch.push_record(None, Some(""), uris("")?),
@@ -46,6 +75,9 @@ pub(crate) struct Columns {
     id: Option<usize>,
     /// The text, or a vocabulary's label in each language.
     texts: Vec<usize>,
+    /// The language of each of a vocabulary's `texts`.
+    languages: Vec<String>,
+    notation: Option<usize>,
     uris: Option<usize>,
 }
 
@@ -75,7 +107,16 @@ impl Columns {
         let length = first.len();
         blocks.discard(length);
         blocks.ending = Ending::Unquoted(b',');
-        Ok(Self { width: names.len(), id: find("document_id"), texts, uris })
+        let language = |&place: &usize| Some(names[place].split_once('_')?.1.to_string());
+        let languages = texts.iter().filter_map(language).collect();
+        Ok(Self {
+            width: names.len(),
+            id: find("document_id"),
+            texts,
+            languages,
+            notation: find("notation"),
+            uris,
+        })
     }
 
     pub fn parse(&self, block: &Block, table: Table, batch: &mut Batch) -> Result<(), Fault> {
@@ -93,11 +134,13 @@ impl Columns {
             let subjects = self.uris.map_or("", |place| fields[place]);
             match table {
                 _ if self.id.is_some() && fields.iter().all(|field| field.is_empty()) => Ok(()),
-                Table::Names => self
-                    .texts
-                    .iter()
-                    .filter(|&&place| !fields[place].is_empty())
-                    .try_for_each(|&place| batch.push(bare(subjects), fields[place], None)),
+                Table::Names if fields.iter().all(|field| field.is_empty()) => Ok(()),
+                Table::Names => {
+                    let labels = self.texts.iter().map(|&place| fields[place]);
+                    let languages = self.languages.iter().map(String::as_str);
+                    let notation = self.notation.map_or("", |place| fields[place]);
+                    push_subject(subjects, languages.zip(labels), notation, batch)
+                }
                 _ => batch.push_record(
                     self.id.map(|place| fields[place]),
                     Some(fields[self.texts[0]]),

@@ -11,6 +11,7 @@ use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, Float64Array, LargeStringArray, RecordBatch};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use labelprune_core::labels::NameKind;
 use labelprune_core::parallel::pipeline;
 use labelprune_core::{Message, Watch};
 use std::ops::Range;
@@ -99,8 +100,36 @@ impl Texts {
     }
 }
 
+/// The same as [`convert`], for a table of names. A row may have a list of names in one language.
+fn convert_names(records: &RecordBatch, places: Places, before: usize) -> Result<Batch, String> {
+    let [labels, names, languages] = places.map(|place| place.map(|place| records.column(place)));
+    let (Some(labels), Some(names)) = (labels, names) else { return Err("it needs labels and names".into()) };
+    let labels = Texts::new(labels, "label")?;
+    let (names, lists) = flatten(names, "name")?;
+    let names = Texts::new(&names, "name")?;
+    let languages = languages.map(|column| Texts::new(column, "language")).transpose()?;
+
+    let mut batch = Batch::new(Table::Names);
+    for row in 0..records.num_rows() {
+        let label = labels.get(row);
+        let language = languages.as_ref().map_or("", |languages| languages.get(row));
+        let own = span(&lists, row);
+        let nameless = own.is_empty().then_some("");
+        for name in own.map(|index| names.get(index)).chain(nameless) {
+            if !label.is_empty() || !name.is_empty() {
+                let pushed = batch.push_named(label, name, NameKind::Preferred, language);
+                pushed.map_err(|problem| format!("row {}: {problem}", before + row + 1))?;
+            }
+        }
+    }
+    Ok(batch)
+}
+
 /// Turns the rows of `records`, which follow `before` others, into those of the table.
 fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -> Result<Batch, String> {
+    if table == Table::Names {
+        return convert_names(records, places, before);
+    }
     let column = |index: usize| {
         places[index].map(|place| flatten(records.column(place), table.column(index))).transpose()
     };

@@ -5,6 +5,7 @@ use crate::batch::{Batch, parse_number};
 use crate::blocks::Block;
 use crate::error::{Fault, shown};
 use crate::table::{Places, Wanted};
+use labelprune_core::labels::NameKind;
 
 /// Lines of titles and notes that may stand above a header.
 const TITLE_LINES: usize = 20;
@@ -134,10 +135,13 @@ impl Header {
                 self.width.max(2 * usize::from(short))
             ));
         }
-        let [first, second, number] = self.places.map(|place| place.map(|place| fields[place]));
+        let [first, second, third] = self.places.map(|place| place.map(|place| fields[place]));
         let (first, second) = (first.unwrap_or(""), second.unwrap_or(""));
+        if self.table == Table::Names {
+            return batch.push_named(first, second, NameKind::Preferred, third.unwrap_or(""));
+        }
         let no_label = self.table == Table::Scores && second.trim().is_empty();
-        let number = number.filter(|_| !no_label).map(|text| parse_number(text, self.separator == b';'));
+        let number = third.filter(|_| !no_label).map(|text| parse_number(text, self.separator == b';'));
         batch.push(first, second, number.transpose()?)
     }
 

@@ -5,6 +5,7 @@ use crate::batch::{Batch, parse_number};
 use crate::blocks::Block;
 use crate::error::{Fault, shown};
 use crate::table::Wanted;
+use labelprune_core::labels::NameKind;
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -57,7 +58,23 @@ fn list(value: &str) -> Result<Vec<&str>, String> {
     Ok(values.into_iter().map(RawValue::get).collect())
 }
 
+/// Adds a label's name, or a list of them, in one language.
+fn push_names(values: [Option<&str>; 3], batch: &mut Batch) -> Result<(), String> {
+    let [label, names, language] = values.map(|value| value.unwrap_or("null"));
+    let mut names = if names.starts_with('[') { list(names)? } else { vec![names] };
+    if names.is_empty() {
+        names.push("null");
+    }
+    for name in names {
+        batch.push_named(&text(label)?, &text(name)?, NameKind::Preferred, &text(language)?)?;
+    }
+    Ok(())
+}
+
 fn push([first, second, number]: [Option<&str>; 3], table: Table, batch: &mut Batch) -> Result<(), String> {
+    if table == Table::Names {
+        return push_names([first, second, number], batch);
+    }
     let first = text(first.unwrap_or("null"))?;
     let mut push_one = |second: &str, number: Option<&str>| {
         let second = text(second)?;

@@ -9,4 +9,6 @@ mod npy;
 pub(crate) mod npz;
 pub(crate) mod omikuji;
 pub(crate) mod parquet;
+mod rdf;
+pub(crate) mod skos;
 pub(crate) mod xmc;

@@ -6,12 +6,15 @@ use super::features::FeatureRows;
 use super::pairs::{Pairs, Scale};
 use super::sorted_labels::SortedLabels;
 use super::texts::TextRows;
+use super::vocabulary::Declared;
 use crate::batch::Batch;
+use crate::concepts::Concepts;
 use crate::table::Table;
 use labelprune_core::items::{Examples, Items, Scores, Truth};
-use labelprune_core::sparse::Entry;
+use labelprune_core::labels::Vocabulary;
+use labelprune_core::sparse::{Entry, Matrix};
 use labelprune_core::store::{NameTable, StringList};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What a table is to a [`Dataset`]. Where there may be several, each has its number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +62,7 @@ pub(super) struct ItemsBuilder {
     /// The features that came in one file with labels.
     carried_features: FeatureRows,
     listed: Option<Vec<u32>>,
+    vocabulary: Option<Declared>,
 }
 
 /// The ids of the names in one column.
@@ -99,6 +103,7 @@ impl ItemsBuilder {
             features: None,
             carried_features: FeatureRows::default(),
             listed: None,
+            vocabulary: None,
         }
     }
 
@@ -188,9 +193,9 @@ impl ItemsBuilder {
         Ok(items)
     }
 
-    /// Adds a label to the label set, whether or not any table has it.
-    pub fn declare_label(&mut self, key: &str) {
-        self.labels.intern(key);
+    /// Adds a vocabulary's concepts to the label set, whether or not any table has them.
+    pub fn add_vocabulary(&mut self, concepts: Concepts) {
+        self.vocabulary = Some(Declared::new(concepts, &mut self.labels));
     }
 
     fn add_parents(&mut self, batch: &Batch) {
@@ -206,8 +211,21 @@ impl ItemsBuilder {
         let names = self.items.into_strings();
         let height = names.len();
         let sorted = SortedLabels::sort(self.labels);
-        let parents = self.labelled.remove(&Role::Parents).map(|pairs| sorted.parents(pairs));
-        let truth = |pairs: Pairs| Truth::new(sorted.sets(pairs), parents.as_ref());
+        let (vocabulary, replacements) = self.vocabulary.map(|declared| declared.finish(&sorted)).unzip();
+        let in_use = |sets: Matrix| match &replacements {
+            Some(replacements) => replacements.apply(&sets),
+            None => sets,
+        };
+        let parents = self.labelled.remove(&Role::Parents).map(|pairs| in_use(sorted.parents(pairs)));
+        let mut replaced = BTreeSet::new();
+        let mut truth = |pairs: Pairs| {
+            let given = sorted.sets(pairs);
+            if let Some(replacements) = &replacements {
+                let labels = given.entries().iter().map(|label| label.id);
+                replaced.extend(labels.filter(|&label| replacements.replaces(label)));
+            }
+            Truth::new(in_use(given), parents.as_ref())
+        };
 
         let mut dataset = Dataset {
             items: Items { names, ..Items::default() },
@@ -231,6 +249,8 @@ impl ItemsBuilder {
             }
         }
 
+        dataset.examples.vocabulary =
+            Vocabulary { replaced: replaced.len(), ..vocabulary.unwrap_or_default() };
         let carried = Some(self.carried_features).filter(|features| !features.is_empty());
         dataset.items.features = self.features.or(carried).map(FeatureRows::finish);
         dataset.items.texts = self.texts.map(TextRows::finish);

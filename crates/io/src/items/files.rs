@@ -2,15 +2,16 @@
 
 use super::builder::{ItemsBuilder, Role};
 use super::dataset::Dataset;
-use super::joining::{Numbered, Overlap, check_validation, collision, require_shared_label};
+use super::joining::{
+    Numbered, Overlap, check_validation, collision, require_listed_label, require_shared_label,
+};
 use super::pairs::Scale;
+use super::vocabulary;
 use crate::batch::Batch;
 use crate::error::{Result, shown};
 use crate::location::Location;
 use crate::reader::Reader;
 use crate::table::Table;
-use labelprune_core::items::Examples;
-use labelprune_core::labels::{LabelName, LabelNames, NameKind, Vocabulary};
 
 /// The most bytes of text to make room for on the word of a file's size.
 const RESERVED_TEXT: u64 = 1 << 32;
@@ -42,7 +43,7 @@ pub struct ItemFiles<'a> {
     pub texts: Option<&'a Location>,
     /// The click graph.
     pub graph: Option<&'a Location>,
-    /// What labels are called in texts.
+    /// The vocabulary.
     pub names: Option<&'a Location>,
 }
 
@@ -84,22 +85,11 @@ impl ItemFiles<'_> {
         if let Some(location) = self.graph {
             reading.joined(location, Role::Graph)?;
         }
-
-        let mut names = Vec::new();
         if let Some(location) = self.names {
-            reader.read(location, Table::Names, |batch| {
-                names.extend(batch.rows().map(|(label, name, _)| [label.to_string(), name.to_string()]));
-                Ok(())
-            })?;
+            reading.builder.add_vocabulary(vocabulary::read(location, reader)?);
         }
-        for [key, _] in &names {
-            reading.builder.declare_label(key);
-        }
-        let mut dataset = reading.builder.finish();
+        let dataset = reading.builder.finish();
         self.check(&dataset)?;
-        if let Some(location) = self.names {
-            dataset.examples.vocabulary = vocabulary(&names, location, &dataset.examples)?;
-        }
         Ok(dataset)
     }
 
@@ -113,31 +103,11 @@ impl ItemFiles<'_> {
         if let Some(location) = self.validation {
             check_validation(location, &dataset.examples, &dataset.items)?;
         }
+        if let Some(location) = self.names {
+            require_listed_label(location, &dataset.examples)?;
+        }
         Ok(())
     }
-}
-
-/// The vocabulary of some rows of a key and a name.
-fn vocabulary(rows: &[[String; 2]], location: &Location, examples: &Examples) -> Result<Vocabulary> {
-    let mut listed = vec![0; examples.labels.len()];
-    let mut names = Vec::new();
-    for [key, text] in rows {
-        let Some(label) = examples.labels.find(key) else { continue };
-        listed[label as usize] = 1;
-        if !text.is_empty() {
-            names.push(LabelName { label, kind: NameKind::Preferred, language: "", text });
-        }
-    }
-    let known = examples.truth.labels.entries();
-    if let (Some([first, _]), Some(known_label)) = (rows.first(), known.first())
-        && known.iter().all(|label| listed[label.index()] == 0)
-    {
-        let [first, known] = [first.as_str(), examples.labels.get(known_label.index())].map(shown);
-        return Err(location.problem(format!(
-            "it names none of the labels: it has labels like {first}, and they are like {known}"
-        )));
-    }
-    Ok(Vocabulary { listed: listed.into(), names: LabelNames::new(names), ..Vocabulary::default() })
 }
 
 /// The file of known labels.

@@ -116,6 +116,21 @@ pub(super) fn require_shared_label(location: &Location, examples: &Examples, sco
     )))
 }
 
+/// Checks that the vocabulary, read from `location`, lists a label of the examples, unless it is empty.
+pub(super) fn require_listed_label(location: &Location, examples: &Examples) -> Result<()> {
+    let Examples { labels, truth, vocabulary, .. } = examples;
+    let known = truth.labels.entries();
+    if known.iter().any(|label| vocabulary.lists(label.id)) {
+        return Ok(());
+    }
+    let listed = (0..labels.len() as u32).find(|&label| vocabulary.lists(label));
+    let (Some(listed), Some(known)) = (listed, known.first()) else { return Ok(()) };
+    let [ours, theirs] = [listed, known.id].map(|label| shown(labels.get(label as usize)));
+    Err(location.problem(format!(
+        "it names none of the labels: it has labels like {ours}, and they are like {theirs}"
+    )))
+}
+
 /// Checks that the validation items, read from `location`, are no examples, and that some have an input.
 pub(super) fn check_validation(location: &Location, examples: &Examples, items: &Items) -> Result<()> {
     let Some(Truth { labels: truth, .. }) = &examples.validation else { return Ok(()) };

@@ -10,8 +10,10 @@ mod files;
 mod joining;
 mod pairs;
 mod records;
+mod replacements;
 mod sorted_labels;
 mod texts;
+mod vocabulary;
 
 pub use dataset::Dataset;
 pub use files::ItemFiles;

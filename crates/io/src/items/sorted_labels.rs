@@ -19,6 +19,11 @@ impl SortedLabels {
         Self { labels, ids }
     }
 
+    /// The final id of a label, by its id as read.
+    pub fn id(&self, as_read: u32) -> u32 {
+        self.ids[as_read as usize]
+    }
+
     fn matrix(&self, pairs: Pairs, height: usize, tidy: impl Fn(&mut Vec<Entry>) + Sync) -> Matrix {
         pairs.finish(height, self.labels.len(), |row| {
             for label in row.iter_mut() {
