@@ -40,7 +40,7 @@ def server(serve, demo):
     return serve(demo / "model.lp")
 
 
-@pytest.mark.parametrize("cut", [{}, {"gamma": 0.05}, {"top": 3}, {"precision": 0.9}])
+@pytest.mark.parametrize("cut", [{}, {"gamma": 0.05}, {"top": 3}])
 def test_answers_equal_the_commands(server, command, demo, tmp_path, cut):
     texts, edges = (pl.read_csv(demo / f"{name}.tsv", separator="\t") for name in ("texts", "edges"))
     queries = edges.group_by("item").agg(queries=pl.struct("query", "weight"))
@@ -53,6 +53,17 @@ def test_answers_equal_the_commands(server, command, demo, tmp_path, cut):
     expected = [(item, label, float(score)) for item, label, score in rows if item in items["id"]]
     assert [(item["id"], *label.values()) for item in answer["items"] for label in item["labels"]] == expected
     assert len(expected) > 200
+
+
+def test_a_precision_is_kept_as_the_command_keeps_it_for_each_item_alone(server, command, demo, tmp_path):
+    texts = pl.read_csv(demo / "texts.tsv", separator="\t").tail(20)
+    answer = ask(server, "/v1/predict", {"items": texts.rename({"item": "id"}).to_dicts(), "precision": 0.9})
+    assert any(item["labels"] for item in answer["items"])
+    for row, item in enumerate(answer["items"]):
+        texts[row].write_csv(tmp_path / "one.tsv", separator="\t")
+        table = command("predict", demo / "model.lp", "--texts", tmp_path / "one.tsv", "--precision", "0.9", "-q")
+        rows = (line.split("\t") for line in table.splitlines()[1:])
+        assert item["labels"] == [{"label": label, "score": float(score)} for _, label, score in rows]
 
 
 def test_outside_scores_are_taken(serve, command, demo, tmp_path):

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import sys
@@ -91,6 +92,18 @@ def test_prediction_equals_one_machines(frames, tables, demo):
     assert_same_scores(ours, expected)
     with pytest.raises(ValueError, match="query and item"):
         cluster.predict(demo / "model.lp", graph=frames["texts"])
+
+
+def test_a_precision_is_kept_over_the_whole_run_as_by_the_command(frames, tables, demo, command, tmp_path, capsys):
+    tables["edges"].write_parquet(tmp_path / "edges.parquet")
+    flags = ["--graph", tmp_path / "edges.parquet", "--precision", "0.8", "-o", tmp_path / "out.parquet", "--json"]
+    run = json.loads(command("predict", demo / "model.lp", *flags))
+    ours = pl.from_arrow(cluster.predict(demo / "model.lp", graph=frames["edges"], precision=0.8).toArrow())
+    assert f"at gamma {run['gamma']}," in capsys.readouterr().err
+    assert_frame_equal(ours, pl.read_parquet(tmp_path / "out.parquet"), check_row_order=False)
+    assert len(ours) > 1000 and ours["score"].mean() >= 0.8
+    # Were it kept for each item alone, none would fall short.
+    assert ours.group_by("item").agg(pl.col("score").mean())["score"].min() < 0.8
 
 
 def test_the_job_survives_the_death_of_an_executor(frames, tables, tmp_path):
