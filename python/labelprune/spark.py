@@ -210,6 +210,7 @@ def predict(
     precision: float | None = None,
     top: int | None = None,
     drop: Sequence[str] | None = None,
+    language: str | None = None,
 ) -> DataFrame:
     """Labels every item of the inputs with a model file that the driver can read.
 
@@ -242,7 +243,9 @@ def predict(
         lambda rows, more: rows.union(more), (long(number, *each) for number, each in enumerate(inputs))
     )
     # A wrong model or cut is refused now, rather than in every task.
-    promise = survey(Model.load(model), rows.limit(0).toArrow())
+    loaded = Model.load(model)
+    schema = f"{PREDICTIONS}, name string" if loaded._native.has_names(language) else PREDICTIONS
+    promise = survey(loaded, rows.limit(0).toArrow())
     name = _ship(rows, Path(model))
     rows = rows.repartition("item").sortWithinPartitions("item")
     cut: dict[str, Any] = {"gamma": gamma, "top": top}
@@ -251,6 +254,6 @@ def predict(
 
     def label(batches: Batches) -> Batches:
         for own in _whole_items(batches):
-            yield from _shipped(name).predict(**keywords(own), **cut).to_batches()
+            yield from _shipped(name).predict(**keywords(own), **cut, language=language).to_batches()
 
-    return rows.mapInArrow(label, PREDICTIONS)
+    return rows.mapInArrow(label, schema)

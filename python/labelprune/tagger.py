@@ -55,6 +55,27 @@ def _truth(X: Any, Y: Any) -> Any:
     return _by_row("label", Y)
 
 
+def _label_type(labels: pa.Table, *, has_names: bool) -> pa.DataType:
+    """The type of predicted labels. Named ones may be too large for the examples' integers."""
+    kind = getattr(labels["label"].type, "value_type", labels["label"].type)
+    if has_names and pa.types.is_integer(kind) and kind != pa.uint64():
+        return pa.int64()
+    return kind if pa.types.is_primitive(kind) else pa.string()
+
+
+def _can_be_predicted(label: str, kind: pa.DataType, columns: int | None) -> bool:
+    """Whether a label has the type of Y's, and a column if Y is a matrix."""
+    if kind == pa.string():
+        return True
+    try:
+        value = pa.scalar(label).cast(kind).as_py()
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return False
+    if pa.types.is_integer(kind) and str(value) != label:
+        return False
+    return columns is None or 0 <= value < columns
+
+
 class Tagger(BaseEstimator):
     """Labels items from a huge label set, with only the labels worth showing.
 
@@ -70,7 +91,8 @@ class Tagger(BaseEstimator):
     sources : list of str, default all that X allows
     candidates, trees, seed : as the command's flags
     names : dict, optional
-        What a label is called in texts, if not by its own name.
+        What a label is called in texts, if not by its own name. Such a label needs no example, but is
+        ignored unless it has the type of Y's labels, or a column in Y.
     threads : int, default one for each core
 
     Attributes
@@ -132,17 +154,18 @@ class Tagger(BaseEstimator):
         if _is_matrix(X):
             # On a copy, so that a fit that fails leaves the earlier model with its own columns.
             validate_data(copy.copy(self), X, skip_check_array=True)
+        columns = Y.shape[1] if _is_matrix(Y) else None
+        label_type = pa.int64() if _is_matrix(Y) else _label_type(labels, has_names=self.names is not None)
         given = self.get_params()
         if self.names is not None:
-            given["names"] = {"label": list(map(str, dict(self.names))), "name": list(dict(self.names).values())}
+            names = {str(label): name for label, name in dict(self.names).items()}
+            known = [label for label in names if _can_be_predicted(label, label_type, columns)]
+            given["names"] = {"label": known, "name": [names[label] for label in known]}
         model = Model(_native.train(arguments(labels=labels, **_input(X), **given)))
         if _is_matrix(X):
             # This time it only records the columns.
             validate_data(self, X, skip_check_array=True)
-        if _is_matrix(Y):
-            return self._adopt(model, columns=Y.shape[1], label_type=pa.int64())
-        kind = getattr(labels["label"].type, "value_type", labels["label"].type)
-        return self._adopt(model, columns=None, label_type=kind if pa.types.is_primitive(kind) else pa.string())
+        return self._adopt(model, columns=columns, label_type=label_type)
 
     def _table(self, X: Any, **cut: Any) -> pa.Table:
         check_is_fitted(self, "model_")

@@ -51,6 +51,7 @@ fn predict(flags: flags::Predict, console: &Console, reader: Reader) -> Result<(
     let job = Predict {
         model: ModelRef::Saved(&flags.model),
         items: flags.items,
+        language: flags.naming.language,
         inputs: flags.inputs.into(),
         cut: flags.cut.into(),
         output: console.table(flags.output)?,
@@ -76,6 +77,7 @@ fn explain(flags: flags::Explain, console: &Console, reader: Reader) -> Result<(
         model: flags.model,
         item: flags.item,
         label: flags.label,
+        language: flags.naming.language,
         inputs: flags.inputs.into(),
         cut: flags.cut.into(),
     };
@@ -85,7 +87,7 @@ fn explain(flags: flags::Explain, console: &Console, reader: Reader) -> Result<(
 fn inspect(flags: flags::Inspect, console: &Console) -> Result<()> {
     let role = if flags.labels { Role::Message } else { Role::Result };
     let verdicts = if flags.labels { console.table(flags.output)? } else { None };
-    console.show(role, Inspect { model: flags.model, verdicts }.run())
+    console.show(role, Inspect { model: flags.model, verdicts, language: flags.naming.language }.run())
 }
 
 fn propagate(flags: flags::Propagate, console: &Console, reader: Reader) -> Result<()> {

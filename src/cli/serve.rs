@@ -12,7 +12,7 @@ use std::net::TcpListener;
 /// Serves until SIGTERM or Ctrl-C.
 pub(super) fn serve(flags: flags::Serve, reader: Reader, quiet: bool) -> Result<()> {
     let project = flags.model.file_stem().unwrap_or_default().to_string_lossy().into();
-    let model = OnlineModel::open(&flags.model, &flags.cut.into(), reader)?;
+    let model = OnlineModel::open(&flags.model, &flags.cut.into(), flags.naming.language.as_deref(), reader)?;
     let failed = |cause| Error::System {
         action: "listen on",
         file: format!("{} port {}", flags.host, flags.port),

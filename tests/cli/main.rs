@@ -18,4 +18,5 @@ mod score_order;
 mod signals;
 mod tables;
 mod tree;
+mod vocabularies;
 mod wikipedia;

@@ -106,6 +106,17 @@ def test_a_precision_is_kept_over_the_whole_run_as_by_the_command(frames, tables
     assert ours.group_by("item").agg(pl.col("score").mean())["score"].min() < 0.8
 
 
+def test_predictions_have_names_in_the_language_asked_for(spark, tmp_path):
+    labels, texts = {"item": ["a"], "label": ["t"]}, {"item": ["a", "b"], "text": ["green tea", "black tea"]}
+    names = {"label": ["t", "t"], "name": ["tea", "Tee"], "language": ["en", "de"]}
+    labelprune.tag(labels, texts=texts, names=names, rule="none", sources=["names"]).model.save(tmp_path / "m.lp")
+    frame = spark.createDataFrame([("c", "tea")], "item string, text string")
+    ours = cluster.predict(tmp_path / "m.lp", texts=frame, language="de")
+    assert [(row.label, row["name"]) for row in ours.collect()] == [("t", "Tee")]
+    with pytest.raises(ValueError, match="choose from de, en"):
+        cluster.predict(tmp_path / "m.lp", texts=frame, language="fi")
+
+
 def test_the_job_survives_the_death_of_an_executor(frames, tables, tmp_path):
     def kill_once(batches):
         if pyspark.TaskContext.get().partitionId() == 2 and not (tmp_path / "killed").exists():

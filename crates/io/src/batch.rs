@@ -29,7 +29,7 @@ fn bracketed_uri(label: &str) -> Option<&str> {
 }
 
 /// A language's tag as labelprune compares it.
-pub fn clean_language(tag: &str) -> Result<String, String> {
+fn clean_language(tag: &str) -> Result<String, String> {
     Ok(clean_name(tag)?.to_lowercase().replace('_', "-"))
 }
 

@@ -21,7 +21,7 @@ mod table;
 pub mod wikipedia;
 mod writer;
 
-pub use batch::{Batch, clean_language, clean_name};
+pub use batch::{Batch, clean_name};
 pub use cell::{Cell, Column};
 pub use error::{Error, Result};
 pub use formats::annif::fits_exclude_rule;

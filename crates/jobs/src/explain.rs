@@ -4,8 +4,10 @@ use crate::error::{Error, Result};
 use crate::files::{InputFiles, input_paths};
 use crate::model_file;
 use crate::options::CutOptions;
-use crate::text::printable;
-use labelprune_core::model::Explanation;
+use crate::text::{printable, titled};
+use labelprune_core::features::Binding;
+use labelprune_core::labels::Naming;
+use labelprune_core::model::{Explanation, Model};
 use labelprune_core::rules::RuleKind;
 use labelprune_io::{Reader, clean_name};
 use serde::Serialize;
@@ -29,6 +31,8 @@ pub struct Explain {
     pub inputs: InputFiles,
     /// Which labels to emit.
     pub cut: CutOptions,
+    /// The language to show names in, if not the model's.
+    pub language: Option<String>,
 }
 
 /// The summary of [`Explain`].
@@ -46,6 +50,21 @@ fn absent(problem: String) -> Error {
     labelprune_core::Error::Data(problem.into()).into()
 }
 
+/// The label that the user means by a key, a `<URI>` or a name.
+fn find_label(model: &Model, binding: &Binding, typed: &str) -> Result<u32> {
+    if let Some(label) = binding.find_label(typed) {
+        return Ok(label);
+    }
+    let keys = model.labels().keys_of(&[typed.into()], "label")?;
+    let nor = if model.labels().vocabulary.is_given() {
+        ", and the vocabulary has no such key or name"
+    } else {
+        ""
+    };
+    let unknown = || absent(format!("the label {typed:?} is never emitted: no example had it{nor}"));
+    keys.iter().find_map(|key| binding.find_label(key)).ok_or_else(unknown)
+}
+
 impl Explain {
     /// Runs the job.
     pub fn run(&self, reader: Reader) -> Result<Explained> {
@@ -55,6 +74,7 @@ impl Explain {
         input_paths(self.inputs.locations().chain(&self.cut.drop))?;
         let model = model_file::open(&self.model)?;
         self.inputs.require(&model)?;
+        let naming = &Naming::new(model.labels(), self.language.as_deref())?;
         let selection = model.select(cut, &self.cut.read_dropped(reader)?)?;
 
         let items = self.inputs.item_files().read(reader)?.items;
@@ -63,12 +83,11 @@ impl Explain {
         let Some(row) = items.names.iter().position(|name| name == item) else {
             return Err(absent(format!("the inputs have no item {item:?}")));
         };
-        let find = |name: &str| {
-            let unknown = || absent(format!("the label {name:?} is never emitted: no example had it"));
-            binding.find_label(name).ok_or_else(unknown)
-        };
-        let label = label.as_deref().map(find).transpose()?;
-        let labels = model.labeller().explain(&binding, row as u32, &selection, label, RUNNERS_UP);
+        let label = label.map(|typed| find_label(&model, &binding, &typed)).transpose()?;
+        let mut labels = model.labeller().explain(&binding, row as u32, &selection, label, RUNNERS_UP);
+        for label in &mut labels {
+            label.add_names(naming);
+        }
         Ok(Explained { item: item.into(), rule: model.rule(), labels })
     }
 }
@@ -86,7 +105,7 @@ impl fmt::Display for Explained {
             writeln!(
                 out,
                 "\n{} ({} examples){score}\n  {verdict}: {}.",
-                printable(&label.label),
+                titled(&label.label, label.name.as_deref()),
                 label.examples,
                 label.decision
             )?;

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::tables::{self, verdict_columns};
 use crate::{model_file, text};
+use labelprune_core::labels::Naming;
 use labelprune_core::model::{Implication, Settings, Summary};
 use labelprune_io::Location;
 use serde::Serialize;
@@ -18,6 +19,22 @@ pub struct Inspect {
     pub model: PathBuf,
     /// Where the verdicts go, if anywhere.
     pub verdicts: Option<Location>,
+    /// The language to show names in, if not the model's.
+    pub language: Option<String>,
+}
+
+/// A rule that substitution learned, with its labels' names if there is a vocabulary.
+#[derive(Serialize)]
+pub struct Substitution {
+    /// The rule.
+    #[serde(flatten)]
+    pub rule: Implication,
+    /// The name of its first label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_name: Option<String>,
+    /// The name of the label that it implies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to_name: Option<String>,
 }
 
 /// The summary of [`Inspect`].
@@ -29,7 +46,7 @@ pub struct Inspected {
     /// The settings of the fit.
     pub settings: Settings,
     /// The strongest rules that substitution learned.
-    pub substitutions: Vec<Implication>,
+    pub substitutions: Vec<Substitution>,
     /// A few queries that many examples share.
     pub common_queries: Vec<String>,
 }
@@ -38,16 +55,24 @@ impl Inspect {
     /// Runs the job.
     pub fn run(&self) -> Result<Inspected> {
         let model = model_file::open(&self.model)?;
-        let columns = verdict_columns(model.rule());
+        let naming = &Naming::new(model.labels(), self.language.as_deref())?;
+        let columns = verdict_columns(model.rule(), naming.has_names());
         let mut table = tables::begin(self.verdicts.as_ref(), columns, &[&self.model])?;
         if let Some(table) = &mut table {
-            tables::write_verdicts(table, &model.verdicts())?;
+            tables::write_verdicts(table, &model.verdicts(), Some(naming))?;
         }
         tables::commit(table)?;
+        let mut summary = model.summary();
+        if let Some(vocabulary) = &mut summary.vocabulary {
+            vocabulary.language = naming.language().map(String::from);
+        }
+        let name = |key: &str| naming.name_of_key(key).map(String::from);
+        let named =
+            |rule: Implication| Substitution { from_name: name(&rule.from), to_name: name(&rule.to), rule };
         Ok(Inspected {
-            summary: model.summary(),
+            summary,
             settings: model.settings().clone(),
-            substitutions: model.substitutions(SUBSTITUTIONS),
+            substitutions: model.substitutions(SUBSTITUTIONS).into_iter().map(named).collect(),
             common_queries: model.common_queries().to_vec(),
         })
     }
@@ -62,9 +87,9 @@ impl fmt::Display for Inspected {
         if !self.substitutions.is_empty() {
             writeln!(out, "\nThe strongest substitutions:")?;
         }
-        for rule in &self.substitutions {
-            let from = text::printable(&rule.from);
-            let to = text::printable(&rule.to);
+        for Substitution { rule, from_name, to_name } in &self.substitutions {
+            let from = text::printable(from_name.as_ref().unwrap_or(&rule.from));
+            let to = text::printable(to_name.as_ref().unwrap_or(&rule.to));
             writeln!(out, "  {from} → {to} ({} of {} examples)", rule.together, rule.examples)?;
         }
         Ok(())

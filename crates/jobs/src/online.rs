@@ -5,7 +5,8 @@ use crate::explain::RUNNERS_UP;
 use crate::model_file;
 use crate::options::CutOptions;
 use labelprune_core::Input;
-use labelprune_core::model::{Explanation, Labeller, Model, Selection};
+use labelprune_core::labels::Naming;
+use labelprune_core::model::{Explanation, Labeller, Model, Selection, VocabularySummary};
 use labelprune_core::parallel::Spares;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
@@ -26,6 +27,8 @@ pub struct Request {
     pub cut: Option<Cut>,
     /// Labels never to emit, beside the server's.
     pub drop: Vec<String>,
+    /// The language to show names in, in place of the server's.
+    pub language: Option<String>,
     /// Whether to say why.
     pub explain: bool,
 }
@@ -34,6 +37,10 @@ pub struct Request {
 pub struct ScoredLabel {
     /// The label.
     pub label: String,
+    /// Its name, if there is a vocabulary.
+    pub name: Option<String>,
+    /// Its notation, if it has one.
+    pub notation: Option<String>,
     /// Its score, which is a probability under the rule `calibrate`.
     pub score: f32,
 }
@@ -60,6 +67,10 @@ pub struct Description {
     pub examples: usize,
     /// The inputs learned from.
     pub inputs: Vec<Input>,
+    /// The language of names in answers to requests that have none, unless no name has one.
+    pub language: Option<String>,
+    /// What the vocabulary adds, if there is one.
+    pub vocabulary: Option<VocabularySummary>,
 }
 
 /// A model that is ready to answer.
@@ -73,10 +84,10 @@ pub struct OnlineModel {
 
 impl OnlineModel {
     /// Reads a model, which stays in memory for the rest of the process.
-    pub fn open(path: &Path, options: &CutOptions, reader: Reader) -> Result<Self> {
+    pub fn open(path: &Path, options: &CutOptions, language: Option<&str>, reader: Reader) -> Result<Self> {
         let cut = options.check()?;
         let model = model_file::copy(path)?;
-        let dropped = options.read_dropped(reader)?;
+        let dropped = model.labels().keys_of(&options.read_dropped(reader)?, "drop")?;
         let selection = model.select(cut, &dropped)?;
         let summary = model.summary();
         let description = Description {
@@ -86,6 +97,8 @@ impl OnlineModel {
             labels: summary.labels,
             examples: summary.examples,
             inputs: model.inputs().to_vec(),
+            language: Naming::new(model.labels(), language)?.language().map(String::from),
+            vocabulary: summary.vocabulary,
         };
         Ok(Self {
             model: Box::leak(model.into()),
@@ -116,18 +129,29 @@ impl OnlineModel {
     /// Labels the request's items on the calling thread, and returns them in its order.
     pub fn label(&self, request: &Request) -> Result<Vec<ItemAnswer>> {
         let selection = self.select(request)?;
+        let language = request.language.as_deref().or(self.description.language.as_deref());
+        let naming = &Naming::new(self.model.labels(), language)?;
         let items = from_records(&request.records, self.model.score_files())?;
         let binding = self.model.bind(&items)?;
         let rows: Vec<u32> = (0..items.len() as u32).collect();
         let label_all = |labeller: &mut Labeller<'static>| {
             let labelled = labeller.label(&binding, &rows, &selection);
-            let scored =
-                |label: &Entry| ScoredLabel { label: binding.key(label.id).into(), score: label.value };
+            let scored = |label: &Entry| ScoredLabel {
+                label: binding.key(label.id).into(),
+                name: naming.name(label.id, binding.key(label.id)).map(String::from),
+                notation: naming.notation(label.id).map(String::from),
+                score: label.value,
+            };
+            let mut explain = |row: u32| {
+                let mut explanations = labeller.explain(&binding, row, &selection, None, RUNNERS_UP);
+                for explanation in &mut explanations {
+                    explanation.add_names(naming);
+                }
+                explanations
+            };
             let answer = |(&row, labels): (&u32, &[Entry])| ItemAnswer {
                 labels: labels.iter().map(scored).collect(),
-                explanations: request
-                    .explain
-                    .then(|| labeller.explain(&binding, row, &selection, None, RUNNERS_UP)),
+                explanations: request.explain.then(|| explain(row)),
             };
             rows.iter().zip(labelled.labels.iter()).map(answer).collect()
         };

@@ -179,7 +179,7 @@ pub fn verdicts(batch: &RecordBatch, gamma: f64, output: &Location) -> Result<()
         counts[id as usize] = Counts { tp: tp as u32, fp: fp as u32 };
     }
     let verdicts = Verdicts::by_counts(labels, examples, counts, gamma);
-    let mut table = TableWriter::create(output, verdict_columns(RuleKind::Prune), &[])?;
-    tables::write_verdicts(&mut table, &verdicts)?;
+    let mut table = TableWriter::create(output, verdict_columns(RuleKind::Prune, false), &[])?;
+    tables::write_verdicts(&mut table, &verdicts, None)?;
     tables::commit(Some(table))
 }

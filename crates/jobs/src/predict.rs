@@ -3,10 +3,11 @@
 use crate::error::Result;
 use crate::files::{InputFiles, input_paths};
 use crate::options::CutOptions;
-use crate::tables::{self, PREDICTIONS};
+use crate::tables::{self, prediction_columns};
 use crate::text::Group;
 use crate::{model_file, text};
 use labelprune_core::items::Items;
+use labelprune_core::labels::Naming;
 use labelprune_core::model::{Emitted, Model, Run, Selection, Traits};
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::rules::promise::Promise;
@@ -35,6 +36,8 @@ pub struct Predict<'a> {
     pub inputs: InputFiles,
     /// Which labels to emit.
     pub cut: CutOptions,
+    /// The language to show names in, if not the model's.
+    pub language: Option<String>,
     /// Where the predictions go, if anywhere.
     pub output: Option<Location>,
 }
@@ -83,11 +86,20 @@ impl Predict<'_> {
         if let ModelRef::Saved(path) = self.model {
             paths.push(path);
         }
-        let mut table = tables::begin(self.output.as_ref(), PREDICTIONS, &paths)?;
         self.with_model(|model| {
+            let naming = &Naming::new(model.labels(), self.language.as_deref())?;
+            let mut table =
+                tables::begin(self.output.as_ref(), prediction_columns(naming.has_names()), &paths)?;
             let Prepared { items, rows, selection } = self.prepare(model, cut, reader)?;
-            let emitted =
-                tables::write_predictions(table.as_mut(), model, &selection, &items, &rows, reader.watch)?;
+            let emitted = tables::write_predictions(
+                table.as_mut(),
+                model,
+                naming,
+                &selection,
+                &items,
+                &rows,
+                reader.watch,
+            )?;
             tables::commit(table)?;
             let held_out = emitted.gamma.and_then(|gamma| model.curves()?.own().at(gamma));
             Ok(Predicted {

@@ -6,6 +6,7 @@ use crate::options::{FitOptions, PropagationOptions};
 use crate::tables::{self, PREDICTIONS};
 use crate::text;
 use crate::train::{Purpose, Training};
+use labelprune_core::labels::Naming;
 use labelprune_core::model::Emitted;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::sources::SourceKind;
@@ -53,6 +54,7 @@ impl Propagate {
         let emitted = tables::write_predictions(
             table.as_mut(),
             &model,
+            &Naming::own(model.labels()),
             &selection,
             &dataset.items,
             &others,

@@ -110,7 +110,8 @@ impl Prune {
         let gamma = check_gamma(self.gamma)?;
         let files = self.item_files()?;
         let inputs = input_paths(self.labels.locations().chain(&self.scores).chain(&self.predictions))?;
-        let columns = if self.predictions.is_some() { PREDICTIONS } else { verdict_columns(RuleKind::Prune) };
+        let columns =
+            if self.predictions.is_some() { PREDICTIONS } else { verdict_columns(RuleKind::Prune, false) };
         let mut table = tables::begin(self.output.as_ref(), columns, &inputs)?;
         let dataset = files.read(reader)?;
 
@@ -125,7 +126,7 @@ impl Prune {
 
         match &mut table {
             Some(table) if self.predictions.is_some() => self.write_kept(table, &dataset, &verdicts)?,
-            Some(table) => tables::write_verdicts(table, &verdicts)?,
+            Some(table) => tables::write_verdicts(table, &verdicts, None)?,
             None => {}
         }
         tables::commit(table)?;

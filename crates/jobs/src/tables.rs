@@ -3,6 +3,7 @@
 use crate::error::Result;
 use labelprune_core::Watch;
 use labelprune_core::items::Items;
+use labelprune_core::labels::Naming;
 use labelprune_core::model::{Emitted, Model, Run, Selection, Verdicts};
 use labelprune_core::parallel::in_ranges;
 use labelprune_core::rules::RuleKind;
@@ -28,9 +29,31 @@ const VERDICTS: &[Column] = &[
 /// The columns of the verdicts that every rule fills. Only calibration has an "after".
 const COMMON_VERDICT_COLUMNS: usize = 7;
 
+const COMMON_VERDICTS: &[Column] = VERDICTS.split_at(COMMON_VERDICT_COLUMNS).0;
+const NAMED_PREDICTIONS: [Column; PREDICTIONS.len() + 1] = with_name(PREDICTIONS);
+const NAMED_VERDICTS: [Column; VERDICTS.len() + 1] = with_name(VERDICTS);
+const NAMED_COMMON_VERDICTS: [Column; COMMON_VERDICT_COLUMNS + 1] = with_name(COMMON_VERDICTS);
+
+/// Some columns, and last the label's name.
+const fn with_name<const N: usize>(columns: &[Column]) -> [Column; N] {
+    let mut all = [Text("name"); N];
+    all.split_at_mut(columns.len()).0.copy_from_slice(columns);
+    all
+}
+
+/// The columns of a model's predictions.
+pub(crate) fn prediction_columns(has_names: bool) -> &'static [Column] {
+    if has_names { &NAMED_PREDICTIONS } else { PREDICTIONS }
+}
+
 /// The columns of the verdicts under a rule.
-pub(crate) fn verdict_columns(rule: RuleKind) -> &'static [Column] {
-    if rule == RuleKind::Calibrate { VERDICTS } else { &VERDICTS[..COMMON_VERDICT_COLUMNS] }
+pub(crate) fn verdict_columns(rule: RuleKind, has_names: bool) -> &'static [Column] {
+    match (rule, has_names) {
+        (RuleKind::Calibrate, true) => &NAMED_VERDICTS,
+        (RuleKind::Calibrate, false) => VERDICTS,
+        (_, true) => &NAMED_COMMON_VERDICTS,
+        (_, false) => COMMON_VERDICTS,
+    }
 }
 
 /// Begins a table, if one is wanted.
@@ -50,7 +73,7 @@ pub(crate) fn commit(table: Option<TableWriter>) -> Result<()> {
     Ok(())
 }
 
-/// Encodes one item's predictions.
+/// Encodes one item's predictions, without names.
 #[inline]
 pub(crate) fn push_predictions<'a>(
     rows: &mut Encoded,
@@ -67,6 +90,7 @@ pub(crate) fn push_predictions<'a>(
 pub(crate) fn write_predictions(
     mut table: Option<&mut TableWriter>,
     model: &Model,
+    naming: &Naming,
     selection: &Selection,
     items: &Items,
     rows: &[u32],
@@ -80,12 +104,16 @@ pub(crate) fn write_predictions(
         let mut ahead = rankings.iter().skip(1);
         for (&row, ranking) in rows.iter().zip(rankings.iter()) {
             model.labels().keys.prefetch(ahead.next().unwrap_or(&[]).iter().map(|label| label.id));
-            push_predictions(
-                &mut encoded,
-                items.names.get(row as usize),
-                |label| binding.key(label),
-                ranking,
-            );
+            let item = items.names.get(row as usize);
+            for label in ranking {
+                let key = binding.key(label.id);
+                let [item, label_cell, score] =
+                    [Cell::Text(item), Cell::Text(key), Cell::Number(label.value)];
+                match naming.name(label.id, key) {
+                    Some(name) => encoded.push(&[item, label_cell, score, Cell::Text(name)]),
+                    None => encoded.push(&[item, label_cell, score]),
+                }
+            }
         }
         Some(encoded)
     };
@@ -116,7 +144,11 @@ pub(crate) fn write_rows(
 }
 
 /// Writes verdicts, most harmful first.
-pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Result<()> {
+pub(crate) fn write_verdicts(
+    table: &mut TableWriter,
+    verdicts: &Verdicts,
+    naming: Option<&Naming>,
+) -> Result<()> {
     let order = verdicts.by_harm();
     let columns = if verdicts.after.is_some() { VERDICTS.len() } else { COMMON_VERDICT_COLUMNS };
     write_rows(table, order.len(), |rank, rows| {
@@ -124,8 +156,9 @@ pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Re
         let index = label as usize;
         let counts = verdicts.counts[index];
         let after = verdicts.after.as_ref().map(|after| after[index]).unwrap_or_default();
-        let cells = [
-            Cell::Text(verdicts.labels.get(index)),
+        let key = verdicts.labels.get(index);
+        let mut cells = [
+            Cell::Text(key),
             Cell::Count(verdicts.examples[index].into()),
             Cell::Count(counts.tp.into()),
             Cell::Count(counts.fp.into()),
@@ -135,7 +168,10 @@ pub(crate) fn write_verdicts(table: &mut TableWriter, verdicts: &Verdicts) -> Re
             Cell::Count(after.tp.into()),
             Cell::Count(after.fp.into()),
             Cell::Number(after.harm(verdicts.gamma) as f32),
+            Cell::Missing,
         ];
-        rows.push(&cells[..columns]);
+        let name = naming.and_then(|naming| naming.name(label, key));
+        cells[columns] = name.map_or(Cell::Missing, Cell::Text);
+        rows.push(&cells[..columns + usize::from(name.is_some())]);
     })
 }

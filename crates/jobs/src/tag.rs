@@ -1,10 +1,11 @@
 //! Learns from the labelled items, then labels all the others.
 
 use crate::error::Result;
-use crate::tables::{self, PREDICTIONS, verdict_columns};
+use crate::tables::{self, prediction_columns, verdict_columns};
 use crate::text::Group;
 use crate::train::{Purpose, Training};
 use crate::{model_file, text};
+use labelprune_core::labels::Naming;
 use labelprune_core::model::{Emitted, Model, Summary, Traits};
 use labelprune_core::rules::cut::Cut;
 use labelprune_io::{Format, Location, Output, Reader, TableWriter, make_folder};
@@ -79,9 +80,10 @@ impl Tag {
         if let Some(folder) = &self.folder {
             make_folder(folder)?;
         }
-        let mut predictions = TableWriter::create(&self.predictions, PREDICTIONS, inputs)?;
+        let has_names = self.training.names.is_some();
+        let mut predictions = TableWriter::create(&self.predictions, prediction_columns(has_names), inputs)?;
         let mut verdicts =
-            TableWriter::create(&self.verdicts, verdict_columns(training.settings.rule), inputs)?;
+            TableWriter::create(&self.verdicts, verdict_columns(training.settings.rule, has_names), inputs)?;
         let mut model_output = self.begin_file(MODEL_FILE, inputs)?;
         let mut report_output = self.begin_file(REPORT_FILE, inputs)?;
 
@@ -89,8 +91,18 @@ impl Tag {
         let items = &dataset.items;
         let others = dataset.others();
         let selection = new.unassessed().own_selection();
+        let labels = new.unassessed().labels().clone();
+        let naming = &Naming::own(&labels);
         let mut label = |model: &Model| {
-            tables::write_predictions(Some(&mut predictions), model, &selection, items, &others, reader.watch)
+            tables::write_predictions(
+                Some(&mut predictions),
+                model,
+                naming,
+                &selection,
+                items,
+                &others,
+                reader.watch,
+            )
         };
         let mut save =
             |model: &Model| model_output.as_mut().map_or(Ok(()), |output| model_file::write(output, model));
@@ -102,8 +114,15 @@ impl Tag {
             save(&model)?;
         } else {
             let sample: Vec<u32> = others.iter().copied().step_by(others.len() / SAMPLE).collect();
-            let of_sample =
-                tables::write_predictions(None, new.unassessed(), &selection, items, &sample, reader.watch)?;
+            let of_sample = tables::write_predictions(
+                None,
+                new.unassessed(),
+                naming,
+                &selection,
+                items,
+                &sample,
+                reader.watch,
+            )?;
             model = new.assess(Some(&of_sample));
             // Saving a large model mostly waits for the disk, so it runs beside the labelling.
             emitted = std::thread::scope(|scope| {
@@ -113,7 +132,7 @@ impl Tag {
                 emitted
             })?;
         }
-        tables::write_verdicts(&mut verdicts, &model.verdicts())?;
+        tables::write_verdicts(&mut verdicts, &model.verdicts(), Some(naming))?;
         let report = Report::new(&model, items, &dataset.examples, Some(emitted))?.to_string();
         if let Some(output) = &mut report_output {
             output.write_text(&report)?;

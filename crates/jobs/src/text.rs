@@ -1,12 +1,12 @@
 //! Summaries in words, for a terminal.
 
-use labelprune_core::metrics::Figures;
+use labelprune_core::metrics::{Figures, LabelGroups};
 use labelprune_core::model::{Emitted, Summary, Traits, TwinRecord};
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sources::SourceKind;
-use labelprune_report::measured_items;
 use labelprune_report::numbers::{count, interval, percent};
+use labelprune_report::{measured_items, vocabulary_in_words};
 use serde::Serialize;
 use std::fmt::{Formatter, Result};
 
@@ -18,6 +18,38 @@ const FEW_ITEMS: usize = 20;
 /// Users' text with its control characters spelled out, so that it cannot command the terminal.
 pub(crate) fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() }).collect()
+}
+
+/// A label for a terminal: its name if it has one, with its key.
+pub(crate) fn titled(key: &str, name: Option<&str>) -> String {
+    match name.filter(|&name| name != key) {
+        Some(name) => printable(&format!("{name} <{key}>")),
+        None => printable(key),
+    }
+}
+
+fn write_groups(out: &mut Formatter, groups: &LabelGroups) -> Result {
+    let groups = groups.described();
+    if groups.is_empty() {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "\n  {:<22} {:>8} {:>8} {:>9} {:>7} {:>7}",
+        "labels", "true", "emitted", "precision", "recall", "gain"
+    )?;
+    for (name, band) in groups {
+        let truths = count(band.truths as usize);
+        let emitted = count(band.predicted as usize);
+        let precision = if band.predicted > 0 { percent(band.precision) } else { "-".into() };
+        let recall = percent(band.recall);
+        writeln!(
+            out,
+            "  {name:<22} {truths:>8} {emitted:>8} {precision:>9} {recall:>7} {:>7}",
+            percent(band.gain)
+        )?;
+    }
+    Ok(())
 }
 
 fn write_methods(out: &mut Formatter, summary: &Summary) -> Result {
@@ -115,6 +147,9 @@ pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
         summary.rule.name(),
         sources.join(", ")
     )?;
+    for sentence in summary.vocabulary.iter().flat_map(vocabulary_in_words) {
+        writeln!(out, "{}", printable(&sentence))?;
+    }
     if summary.dropped > 0 {
         writeln!(out, "{} labels are on the list to drop.", count(summary.dropped))?;
     }
@@ -135,6 +170,9 @@ pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
     write_conditions(out, summary)?;
     if !matches!(summary.cut, Cut::Top(_)) {
         writeln!(out, "{} labels are pruned.", count(summary.pruned))?;
+    }
+    if let Some(vocabulary) = &summary.vocabulary {
+        write_groups(out, &vocabulary.results)?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use crate::files::{InputFiles, LabelFiles, input_paths};
 use crate::options::{CutOptions, FitOptions};
 use crate::{model_file, text};
 use labelprune_core::Argument::Setting;
+use labelprune_core::labels::{keys_of, usual_language};
 use labelprune_core::model::{Fit, Model, NewModel, Settings, Summary};
 use labelprune_core::rules::RuleKind;
 use labelprune_core::{Input, Message, message};
@@ -22,8 +23,10 @@ pub struct Training {
     pub labels: LabelFiles,
     /// The inputs.
     pub inputs: InputFiles,
-    /// What labels are called in texts.
+    /// The vocabulary.
     pub names: Option<Location>,
+    /// The language to show names in, if not the one that the texts use most.
+    pub language: Option<String>,
     /// The labels of other items, to choose the cut and report on.
     pub validation: Option<Location>,
     /// How to fit.
@@ -55,6 +58,7 @@ impl Training {
             labels,
             inputs,
             names: None,
+            language: None,
             validation: None,
             fit: FitOptions::default(),
             cut: CutOptions::default(),
@@ -68,6 +72,13 @@ impl Training {
                 "the rule `none` chooses nothing, so it takes no ",
                 Setting("validation"),
                 "; measure it with `evaluate`"
+            ]));
+        }
+        if self.language.is_some() && self.names.is_none() {
+            return Err(Error::call(message![
+                Setting("language"),
+                " chooses among the languages of ",
+                Setting("names")
             ]));
         }
         if self.inputs.is_empty() && !self.labels.labels.may_hold_inputs() {
@@ -99,7 +110,13 @@ impl CheckedTraining<'_> {
             validation: training.validation.as_ref(),
             ..training.inputs.item_files()
         };
-        let dataset = files.read(reader)?;
+        let mut dataset = files.read(reader)?;
+        let examples = &dataset.examples;
+        let dropped = keys_of(&dropped, "drop", &examples.labels, &examples.vocabulary)?;
+        dataset.examples.vocabulary.language = match &training.language {
+            Some(language) => examples.vocabulary.find_language(language)?.into(),
+            None => usual_language(&dataset.items, examples),
+        };
         let fit = Fit {
             items: &dataset.items,
             examples: &dataset.examples,

@@ -130,6 +130,7 @@ impl<'py> Arguments<'py> {
             labels: self.labels()?,
             inputs: self.inputs()?,
             names: self.location("names")?,
+            language: self.get("language")?,
             validation: self.location("validation")?,
             fit: self.fit()?,
             cut: self.cut()?,

@@ -4,6 +4,7 @@ use crate::arguments::Arguments;
 use crate::promise::Promise;
 use crate::results::{ArrowTable, json, new_table, take_table};
 use crate::running::{Runner, exception};
+use labelprune_core::labels::Naming;
 use labelprune_jobs::model_file;
 use labelprune_jobs::predict::{ModelRef, Predict};
 use pyo3::prelude::*;
@@ -43,6 +44,11 @@ impl Model {
         self.0.inputs().iter().map(|input| input.name()).collect()
     }
 
+    /// Whether its predictions have names. It refuses a language that it lacks.
+    fn has_names(&self, language: Option<&str>) -> PyResult<bool> {
+        Ok(Naming::new(self.0.labels(), language).map_err(exception)?.has_names())
+    }
+
     fn summary(&self) -> String {
         json(self.0.summary())
     }
@@ -72,6 +78,7 @@ impl Model {
             items: arguments.location("items")?,
             inputs: arguments.inputs()?,
             cut: arguments.cut()?,
+            language: arguments.get("language")?,
             output: None,
         })
     }

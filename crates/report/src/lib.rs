@@ -8,4 +8,4 @@ pub mod numbers;
 mod page;
 mod plots;
 
-pub use page::{Report, measured_items};
+pub use page::{Report, measured_items, vocabulary_in_words};

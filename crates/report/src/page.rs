@@ -6,8 +6,11 @@ use crate::plots;
 use askama::Template;
 use labelprune_core::Result;
 use labelprune_core::items::{Examples, Items};
-use labelprune_core::metrics::{Counts, Figures};
-use labelprune_core::model::{Emitted, Implication, Measured, Model, Summary, Verdict, Verdicts};
+use labelprune_core::labels::Naming;
+use labelprune_core::metrics::{Band, Counts, Figures};
+use labelprune_core::model::{
+    Emitted, Implication, Measured, Model, Summary, Verdict, Verdicts, VocabularySummary,
+};
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sources::SourceKind;
 use labelprune_core::sparse::Entry;
@@ -32,6 +35,35 @@ pub fn measured_items(measured: Measured) -> &'static str {
     }
 }
 
+/// How a vocabulary and the examples' labels meet, in sentences.
+pub fn vocabulary_in_words(vocabulary: &VocabularySummary) -> Vec<String> {
+    let mut sentences = vec![format!(
+        "The vocabulary has {} labels, of which {} have no example. It lacks {} of the examples' labels.",
+        count(vocabulary.labels),
+        count(vocabulary.without_examples),
+        count(vocabulary.unlisted)
+    )];
+    if vocabulary.deprecated > 0 {
+        sentences.push(format!(
+            "{} more are deprecated and never emitted; the examples of {} went to their replacements.",
+            count(vocabulary.deprecated),
+            count(vocabulary.replaced)
+        ));
+    }
+    if let Some(language) = vocabulary.language.as_ref().filter(|_| vocabulary.languages.len() > 1) {
+        sentences.push(format!(
+            "Names are shown in {language}, of the languages {}.",
+            vocabulary.languages.join(", ")
+        ));
+    }
+    sentences
+}
+
+/// A label's name, or its key if there is no vocabulary.
+fn title(naming: &Naming, key: &str) -> String {
+    short(naming.name_of_key(key).unwrap_or(key))
+}
+
 fn short(text: &str) -> String {
     text.char_indices().nth(CHARACTERS).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
@@ -44,6 +76,8 @@ fn telling_name(items: &Items, item: usize) -> String {
 
 struct LabelRow {
     name: String,
+    /// Its key, unless that is its name.
+    key: Option<String>,
     examples: u32,
     before: Counts,
     after: Counts,
@@ -83,7 +117,12 @@ pub struct Report {
     theory: Option<Theory>,
 }
 
-fn label_rows(verdicts: &Verdicts, items: &Items, examples: &Examples) -> [Vec<LabelRow>; 2] {
+fn label_rows(
+    verdicts: &Verdicts,
+    naming: &Naming,
+    items: &Items,
+    examples: &Examples,
+) -> [Vec<LabelRow>; 2] {
     let order = verdicts.by_harm();
     let is_kept = |label: u32| verdicts.verdicts[label as usize] == Verdict::Keep;
     let harmful: Vec<u32> = order
@@ -107,8 +146,11 @@ fn label_rows(verdicts: &Verdicts, items: &Items, examples: &Examples) -> [Vec<L
     let mut row = |label: u32| {
         let index = label as usize;
         let kept = if is_kept(label) { verdicts.counts[index] } else { Counts::default() };
+        let key = verdicts.labels.get(index);
+        let name = naming.name(label, key).unwrap_or(key);
         LabelRow {
-            name: short(verdicts.labels.get(index)),
+            name: short(name),
+            key: (name != key).then(|| short(key)),
             examples: verdicts.examples[index],
             before: verdicts.counts[index],
             after: verdicts.after.as_ref().map_or(kept, |after| after[index]),
@@ -123,13 +165,18 @@ fn label_rows(verdicts: &Verdicts, items: &Items, examples: &Examples) -> [Vec<L
 /// Evenly spaced items that are no examples, whether they get labels or not.
 fn sample(model: &Model, items: &Items, examples: usize, cut: Option<Cut>) -> Result<Vec<SampledItem>> {
     let binding = model.bind(items)?;
+    let naming = &Naming::own(model.labels());
     let step = (items.len() - examples).div_ceil(SAMPLE).max(1);
     let rows: Vec<u32> = (examples as u32..items.len() as u32).step_by(step).collect();
     let labelled = model.labeller().label(&binding, &rows, &model.select(cut, &[])?);
     let item = |(&row, labels): (&u32, &[Entry])| SampledItem {
         name: short(items.names.get(row as usize)),
         text: short(items.text(row as usize)),
-        labels: labels.iter().take(SHOWN).map(|label| (short(binding.key(label.id)), label.value)).collect(),
+        labels: labels
+            .iter()
+            .take(SHOWN)
+            .map(|label| (title(naming, binding.key(label.id)), label.value))
+            .collect(),
     };
     Ok(rows.iter().zip(labelled.labels.iter()).map(item).collect())
 }
@@ -151,13 +198,19 @@ impl Report {
             s: examples.truth.labels.rows().map(<[_]>::len).max().unwrap_or(0),
             bound: Bound::estimate(&verdicts.counts, verdicts.gamma, model.counted()),
         });
+        let naming = &Naming::own(model.labels());
+        let named = |rule: Implication| Implication {
+            from: title(naming, &rule.from),
+            to: title(naming, &rule.to),
+            ..rule
+        };
         Ok(Self {
             summary,
             emitted,
             own,
             charts,
-            labels: label_rows(&verdicts, items, examples),
-            substitutions: model.substitutions(12),
+            labels: label_rows(&verdicts, naming, items, examples),
+            substitutions: model.substitutions(12).into_iter().map(named).collect(),
             sample: sample(model, items, examples.len(), emitted.and_then(|run| run.gamma).map(Cut::Gamma))?,
             theory,
         })
@@ -167,6 +220,14 @@ impl Report {
         self.summary.baseline_source.map_or("the mean score of all sources".into(), |source| {
             format!("the source “{}” alone", source.name())
         })
+    }
+
+    fn vocabulary(&self) -> Option<String> {
+        Some(vocabulary_in_words(self.summary.vocabulary.as_ref()?).join(" "))
+    }
+
+    fn groups(&self) -> Vec<(&str, &Band)> {
+        self.summary.vocabulary.iter().flat_map(|vocabulary| vocabulary.results.described()).collect()
     }
 
     fn measured(&self) -> &str {

@@ -23,7 +23,7 @@ const GAMMA_MARGIN: f64 = 1e-9;
 
 type Id = Result<Path<String>, PathRejection>;
 
-#[derive(Clone, Copy, Deserialize, IntoParams, ToSchema)]
+#[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub struct Options {
     /// The most results; 10 unless given.
@@ -32,6 +32,8 @@ pub struct Options {
     threshold: Option<f64>,
     /// The cost of a wrong label, in place of the server's cut.
     gamma: Option<f64>,
+    /// The language of the results' labels, in place of the server's.
+    language: Option<String>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -47,6 +49,7 @@ struct Form {
     limit: Option<usize>,
     threshold: Option<f64>,
     gamma: Option<f64>,
+    language: Option<String>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -58,6 +61,7 @@ pub struct Documents {
 pub struct Hit {
     /// The label.
     uri: String,
+    /// Its name.
     label: String,
     notation: Option<String>,
     score: f32,
@@ -79,7 +83,9 @@ fn check(service: &Service, id: Id) -> Result<(), Problem> {
 
 fn form<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
     serde_urlencoded::from_bytes(bytes).map_err(|error| {
-        Problem::bad(format!("{error}; expected the URL-encoded fields text, limit, threshold or gamma"))
+        Problem::bad(format!(
+            "{error}; expected the URL-encoded fields text, limit, threshold, gamma or language"
+        ))
     })
 }
 
@@ -96,17 +102,21 @@ fn suggestions(
     let is_gamma = options.threshold.is_some() && service.model.description().rule == RuleKind::Calibrate;
     let gamma = options.gamma.or(is_gamma.then(|| least.clamp(GAMMA_MARGIN, 1.0 - GAMMA_MARGIN)));
 
-    let mut request = Request { cut: gamma.map(Cut::Gamma), ..Request::default() };
+    // Annif's clients send their project's language, whether or not its names are marked with one.
+    let has_languages = service.model.description().language.is_some();
+    let language = options.language.filter(|language| has_languages && !language.is_empty());
+
+    let mut request = Request { cut: gamma.map(Cut::Gamma), language, ..Request::default() };
     let mut ids = Vec::new();
     for document in documents {
         ids.push(document.document_id);
         request.records.push(Record { text: Some(document.text), ..Record::default() });
     }
     let passes = |label: &ScoredLabel| label.score >= least as f32 && label.score > 0.0;
-    let hit = |ScoredLabel { label, score }| Hit {
-        uri: label.clone(),
-        label,
-        notation: None,
+    let hit = |ScoredLabel { label, name, notation, score }| Hit {
+        label: name.unwrap_or_else(|| label.clone()),
+        uri: label,
+        notation,
         score: score.min(1.0),
     };
     let mut all = Vec::new();
@@ -118,9 +128,15 @@ fn suggestions(
 }
 
 fn describe(service: &Service) -> Value {
+    let model = service.model.description();
+    let vocabulary = model.vocabulary.as_ref().map(|vocabulary| {
+        let size = vocabulary.labels + vocabulary.deprecated;
+        json!({ "vocab_id": service.project, "languages": vocabulary.languages, "size": size, "loaded": true })
+    });
+    let language = model.language.as_deref().unwrap_or("und");
     json!({
-        "project_id": service.project, "name": service.project, "language": "und", "backend": { "backend_id": "labelprune" },
-        "vocab": null, "vocab_language": null, "is_trained": true, "modification_time": null,
+        "project_id": service.project, "name": service.project, "language": language, "backend": { "backend_id": "labelprune" },
+        "vocab": vocabulary, "vocab_language": model.language, "is_trained": true, "modification_time": null,
     })
 }
 
@@ -159,6 +175,7 @@ pub async fn suggest(
             limit: fields.limit.or(in_url.limit),
             threshold: fields.threshold.or(in_url.threshold),
             gamma: fields.gamma.or(in_url.gamma),
+            language: fields.language.or(in_url.language),
         };
         let document = Document { text: fields.text, document_id: None };
         let only = suggestions(service, vec![document], options)?.pop();

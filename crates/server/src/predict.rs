@@ -25,8 +25,10 @@ pub struct Question {
     gamma: Option<f64>,
     precision: Option<f64>,
     top: Option<usize>,
-    /// Labels never to emit.
+    /// Labels never to emit, each by its key or its name.
     drop: Option<Vec<String>>,
+    /// The language of names, in place of the server's.
+    language: Option<String>,
     /// Whether to say why each label is emitted, and why the next three are not.
     #[serde(default)]
     explain: bool,
@@ -37,6 +39,9 @@ pub struct Prediction {
     label: String,
     /// Its probability, under the rule `calibrate`.
     score: f32,
+    /// Its name, if the model has a vocabulary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -65,11 +70,16 @@ fn answer(service: &Service, question: Question) -> Result<Answer, Problem> {
         records: question.items.into_iter().map(Record::from).collect(),
         cut: Cut::one_of(question.gamma, question.precision, question.top)?,
         drop: question.drop.unwrap_or_default(),
+        language: question.language,
         explain: question.explain,
     };
     let mut items = Vec::new();
     for (id, item) in ids.into_iter().zip(service.label(&request)?) {
-        let labels = item.labels.into_iter().map(|ScoredLabel { label, score }| Prediction { label, score });
+        let labels = item.labels.into_iter().map(|ScoredLabel { label, score, name, .. }| Prediction {
+            label,
+            score,
+            name,
+        });
         items.push(Labelled { id, labels: labels.collect(), explanations: item.explanations });
     }
     Ok(Answer { items })

@@ -31,6 +31,8 @@ async fn health(State(service): State<&'static Service>) -> Json<Value> {
         "labels": model.labels,
         "examples": model.examples,
         "inputs": model.inputs,
+        "language": model.language,
+        "languages": model.vocabulary.as_ref().map(|vocabulary| &vocabulary.languages),
     }))
 }
 

@@ -1,6 +1,8 @@
 //! Each command's own flags. Their comments are its help.
 
-use super::groups::{CutFlags, FilterFlags, InputFlags, LabelFlags, PropagationFlags, TrainingFlags};
+use super::groups::{
+    CutFlags, FilterFlags, InputFlags, LabelFlags, NamingFlags, PropagationFlags, TrainingFlags,
+};
 use super::values::gamma;
 use clap::{Args, Subcommand};
 use labelprune_io::Location;
@@ -57,6 +59,8 @@ pub struct Predict {
     #[arg(long, value_name = "FILE")]
     pub items: Option<Location>,
     #[command(flatten)]
+    pub naming: NamingFlags,
+    #[command(flatten)]
     pub inputs: InputFlags,
     #[command(flatten)]
     pub cut: CutFlags,
@@ -100,9 +104,11 @@ pub struct Explain {
     /// The item
     #[arg(long, value_name = "ID")]
     pub item: String,
-    /// The label [default: those emitted, and the best three that are not]
+    /// The label, by its key or its name [default: those emitted, and the best three that are not]
     #[arg(long, value_name = "L")]
     pub label: Option<String>,
+    #[command(flatten)]
+    pub naming: NamingFlags,
     #[command(flatten)]
     pub inputs: InputFlags,
     #[command(flatten)]
@@ -121,6 +127,8 @@ pub struct Inspect {
     /// Where to write that table [default: standard output]
     #[arg(short, long, value_name = "FILE", requires = "labels")]
     pub output: Option<Location>,
+    #[command(flatten)]
+    pub naming: NamingFlags,
 }
 
 /// Spread labels over a click graph to the items that have none
@@ -244,6 +252,8 @@ pub struct Serve {
     /// On loopback, also answer requests addressed to this name, as a proxy may send. Repeatable
     #[arg(long, value_name = "NAME")]
     pub allow_host: Vec<String>,
+    #[command(flatten)]
+    pub naming: NamingFlags,
     #[command(flatten)]
     pub cut: CutFlags,
 }

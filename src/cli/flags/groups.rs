@@ -18,7 +18,7 @@ pub struct LabelFlags {
     /// The known labels: item, label
     #[arg(long, value_name = "FILE")]
     pub labels: Location,
-    /// Add each label's parents to the known labels: label, parent
+    /// Add each label's parents to the known labels: label, parent; or SKOS
     #[arg(long, value_name = "FILE")]
     pub parents: Option<Location>,
 }
@@ -93,9 +93,13 @@ pub struct FitFlags {
     /// Label trees to average; more are better and slower [default: 1]
     #[arg(long, value_name = "N")]
     pub trees: Option<usize>,
-    /// What labels are called in texts: label, name [default: a label is its own name]
+    /// The vocabulary, whose labels need no example: a table of label, name and optionally language,
+    /// annif:FILE, or SKOS as .ttl, .rdf or .nt [default: a label is its own name]
     #[arg(long, value_name = "FILE")]
     pub names: Option<Location>,
+    /// The language to show names in [default: the one that the texts use most]
+    #[arg(long, value_name = "L")]
+    pub language: Option<String>,
     /// The labels of other items, like the real targets, to choose the cut and report on
     #[arg(long, value_name = "FILE")]
     pub validation: Option<Location>,
@@ -118,7 +122,7 @@ pub struct CutFlags {
     /// Emit each item's K best labels, however unlikely
     #[arg(long, value_name = "K", group = "cut")]
     pub top: Option<usize>,
-    /// Labels never to emit: one a line, or a verdicts table
+    /// Labels never to emit: a key or a name a line, or a verdicts table
     #[arg(long, value_name = "FILE")]
     pub drop: Option<Location>,
 }
@@ -127,6 +131,14 @@ impl From<CutFlags> for CutOptions {
     fn from(flags: CutFlags) -> Self {
         Self { gamma: flags.gamma, precision: flags.precision, top: flags.top, drop: flags.drop }
     }
+}
+
+/// How a saved model's labels are named.
+#[derive(Args)]
+pub struct NamingFlags {
+    /// The language to show names in [default: the model's]
+    #[arg(long, value_name = "L")]
+    pub language: Option<String>,
 }
 
 /// Which rows of a predictions table count.
@@ -165,6 +177,7 @@ impl From<TrainingFlags> for Training {
             labels: labels.into(),
             inputs: inputs.into(),
             names: fit.names,
+            language: fit.language,
             validation: fit.validation,
             fit: FitOptions {
                 rule: fit.rule,

@@ -93,6 +93,22 @@ impl LabelNames {
         }
     }
 
+    /// The tag of each language, by its index.
+    pub(super) fn tags(&self) -> &Strings {
+        &self.tags
+    }
+
+    /// The name to show for a label: the preferred one, or else an alternate, in the language of lowest
+    /// rank. `ranks` has one for each of the tags.
+    #[inline]
+    pub(super) fn best(&self, label: u32, ranks: &[u8]) -> Option<&str> {
+        let span = self.span(label);
+        let kind = *self.kinds[span.clone()].first().filter(|&&kind| kind <= NameKind::Alternate as u8)?;
+        let rivals = span.take_while(|&index| self.kinds[index] == kind);
+        let index = rivals.min_by_key(|&index| ranks[self.languages[index] as usize])?;
+        Some(self.texts.get(index))
+    }
+
     /// The names of a label, the preferred first.
     pub fn of(&self, label: u32) -> impl Iterator<Item = LabelName<'_>> + Clone {
         self.span(label).map(move |index| self.get(label, index))

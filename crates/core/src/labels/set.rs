@@ -1,7 +1,9 @@
 //! Everything that is known of each label, as a model saves it.
 
+use super::finding::keys_of;
 use super::names::{LabelName, NameKind};
 use super::vocabulary::Vocabulary;
+use crate::Result;
 use crate::store::file::checked_on_load;
 use crate::store::{Array, LabelKeys};
 use serde::{Deserialize, Serialize};
@@ -90,6 +92,11 @@ impl LabelSet {
     /// The number of a label's examples; 0 for one that only outside scores have.
     pub fn examples_of(&self, label: u32) -> u32 {
         self.examples.get(label as usize).copied().unwrap_or(0)
+    }
+
+    /// The key of each label that a user typed in `argument`; see [`keys_of`].
+    pub fn keys_of(&self, typed: &[String], argument: &'static str) -> Result<Vec<String>> {
+        keys_of(typed, argument, &self.keys, &self.vocabulary)
     }
 
     /// What a label is called in texts: its names, or else its key.

@@ -3,6 +3,7 @@
 use super::names::LabelNames;
 use crate::sparse::Matrix;
 use crate::store::Array;
+use crate::{Argument, Error, Result, message};
 use serde::{Deserialize, Serialize};
 
 /// Names and relations, by label id. It is empty where the user gave none, and cheap to clone.
@@ -16,10 +17,12 @@ pub struct Vocabulary {
     pub broader: Matrix,
     /// The related labels of each, both ways.
     pub related: Matrix,
-    /// The labels that it has retired. It lists these too.
+    /// The labels that it has retired, in rising order. It lists these too.
     pub deprecated: Array<u32>,
     /// How many of those had known labels that went to a replacement.
     pub replaced: usize,
+    /// The language to show names in. It is empty if no name has one.
+    pub language: String,
 }
 
 impl Vocabulary {
@@ -33,6 +36,28 @@ impl Vocabulary {
     /// Whether the user gave one.
     pub fn is_given(&self) -> bool {
         !self.listed.is_empty()
+    }
+
+    /// Checks that it has names in a language, which may be given in any case. Returns the language's tag.
+    pub fn find_language(&self, language: &str) -> Result<&str> {
+        let languages = self.names.languages();
+        let wanted = language.trim().replace('_', "-");
+        if let Some(tag) = languages.iter().find(|tag| tag.eq_ignore_ascii_case(&wanted)) {
+            return Ok(tag);
+        }
+        let remedy = match languages.len() {
+            0 => "no name has a language, so leave it out".into(),
+            _ => format!("choose from {}", languages.join(", ").escape_debug()),
+        };
+        Err(Error::Settings(message![
+            Argument::Setting("language"),
+            format!(" cannot be {language:?}; {remedy}")
+        ]))
+    }
+
+    /// Whether it has retired a label.
+    pub fn deprecates(&self, label: u32) -> bool {
+        self.deprecated.binary_search(&label).is_ok()
     }
 
     /// Whether it lists a label.

@@ -10,7 +10,7 @@ mod ranking;
 mod reliability;
 mod tally;
 
-pub use bands::{Band, BandCounts};
+pub use bands::{Band, BandCounts, LabelGroups};
 pub use changes::PairCounts;
 pub use counts::Counts;
 pub use curve::{Curve, Point};

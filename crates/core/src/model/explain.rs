@@ -4,7 +4,7 @@ use super::labeller::Labeller;
 use super::predictor::Predictor;
 use super::selection::{Bar, Decision, Scoring, Selection};
 use crate::features::{Binding, Item, Origin, Question};
-use crate::labels::LabelState;
+use crate::labels::{LabelState, Naming};
 use crate::sources::{Ground, Pooled, Reason, SourceKind};
 use crate::sparse::Entry;
 use serde::Serialize;
@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 
 /// The most causes that are shown for a source.
 const CAUSES: usize = 5;
+const LABEL_CAUSE: &str = "label";
 const DEPRECATED: &str = "the vocabulary has deprecated it";
 
 /// The account of one label for one item.
@@ -19,6 +20,9 @@ const DEPRECATED: &str = "the vocabulary has deprecated it";
 pub struct Explanation {
     /// The label.
     pub label: String,
+    /// Its name, once [`Explanation::add_names`] has found a vocabulary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// Its probability under `calibrate`, and else its source's score. None if no source proposed it.
     pub score: Option<f32>,
     /// Whether it is emitted.
@@ -31,6 +35,19 @@ pub struct Explanation {
     pub offset: Option<f32>,
     /// What each source said.
     pub sources: Vec<Opinion>,
+}
+
+impl Explanation {
+    /// Names its label, and the labels among its causes.
+    pub fn add_names(&mut self, naming: &Naming) {
+        self.name = naming.name_of_key(&self.label).map(String::from);
+        let causes = self.sources.iter_mut().flat_map(|opinion| &mut opinion.because);
+        for cause in causes.filter(|cause| cause.kind == LABEL_CAUSE) {
+            if let Some(name) = naming.name_of_key(&cause.name) {
+                cause.name = name.into();
+            }
+        }
+    }
 }
 
 /// What one source said about a label.
@@ -114,7 +131,7 @@ impl Explainer<'_> {
             Ground::Query(id) => query(id)?,
             Ground::Example(name) => ("example", name),
             Ground::Word(word) => ("word", word),
-            Ground::Label(label) => ("label", self.binding.key(label).into()),
+            Ground::Label(label) => (LABEL_CAUSE, self.binding.key(label).into()),
             Ground::Column(column) => {
                 match self.predictor.featuriser.vectoriser.as_ref()?.origin(column, self.item) {
                     Origin::Word(word) => ("word", word.into()),
@@ -176,6 +193,7 @@ impl Explainer<'_> {
         let absence = if is_deprecated { DEPRECATED } else { "no source proposed it" };
         Explanation {
             label: self.binding.key(label).into(),
+            name: None,
             score: found.map(|found| found.label.value),
             emitted: found.is_some_and(|found| found.decision == Decision::Emitted),
             decision: decision.unwrap_or_else(|| absence.into()),

@@ -8,7 +8,7 @@ use super::record::{Assessment, Curves, Measured, TwinRecord};
 use super::selection::Selection;
 use super::settings::Settings;
 use crate::labels::LabelSet;
-use crate::metrics::{Band, BandCounts, Counts, Curve, Judged, Reliability, Tally};
+use crate::metrics::{BandCounts, Counts, Curve, Judged, Reliability, Tally};
 use crate::rules::ceilings::ceilings;
 use crate::rules::cut::{Cut, grid};
 use crate::rules::{prune, threshold};
@@ -144,16 +144,6 @@ impl Judging {
         }
     }
 
-    fn bands(&self, outcomes: &Outcomes, emitted: &Judged, labels: &LabelSet, gamma: f64) -> Vec<Band> {
-        let counts = BandCounts {
-            outcomes: &Counts::of_all(emitted),
-            truths: &outcomes.truth.labels.column_counts(outcomes.rows.iter().copied()),
-            examples: &labels.examples,
-            held_out: self.validation.is_none(),
-        };
-        counts.bands(gamma)
-    }
-
     /// The figures of the model's own selection. A promise is at the run's gamma, or else is kept on the measured items.
     pub fn assess(&self, labels: &LabelSet, selection: &Selection, run: Option<&Emitted>) -> Assessment {
         let settled = run.and_then(|run| run.gamma).map(|gamma| selection.settled(gamma));
@@ -167,6 +157,13 @@ impl Judging {
         let judge = |outcomes: &Outcomes| judge_by(outcomes, &outcomes.truth.labels);
         let figures = |judged: Judged| judged.tally().figures(gamma);
         let calibrates = outcomes.calibrated.is_some();
+        let vocabulary = &labels.vocabulary;
+        let counts = BandCounts {
+            outcomes: &Counts::of_all(&judge(&outcomes)),
+            truths: &outcomes.truth.labels.column_counts(outcomes.rows.iter().copied()),
+            examples: &labels.examples,
+            held_out: self.validation.is_none(),
+        };
         Assessment {
             items: outcomes.rows.len(),
             measured,
@@ -183,11 +180,8 @@ impl Judging {
             with_twins: (measured == Measured::WithoutTwins)
                 .then(|| figures(judge(&self.held_out.select(&self.by_twins(true))))),
             reliability: outcomes.calibrated.as_ref().map(Reliability::of).unwrap_or_default(),
-            by_frequency: if calibrates {
-                self.bands(&outcomes, &judge(&outcomes), labels, gamma)
-            } else {
-                Vec::new()
-            },
+            by_frequency: if calibrates { counts.bands(gamma) } else { Vec::new() },
+            groups: vocabulary.is_given().then(|| counts.groups(|label| vocabulary.lists(label), gamma)),
             counted: self.held_out.rows.len(),
             before: self.before.clone(),
             after: calibrates.then(|| Counts::of_all(&judge(&self.held_out)).into()),

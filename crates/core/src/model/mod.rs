@@ -34,7 +34,7 @@ pub use run::Run;
 pub use saved::Model;
 pub use selection::Selection;
 pub use settings::Settings;
-pub use summary::{Method, Summary};
+pub use summary::{Method, Summary, VocabularySummary};
 pub use traits::Traits;
 pub use verdicts::{Verdict, Verdicts};
 

@@ -2,7 +2,7 @@
 
 use super::settings::Settings;
 use super::traits::Traits;
-use crate::metrics::{Band, Counts, Curve, Figures, Reliability, Tally};
+use crate::metrics::{Band, Counts, Curve, Figures, LabelGroups, Reliability, Tally};
 use crate::store::Array;
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +90,8 @@ pub(super) struct Assessment {
     pub with_twins: Option<Figures>,
     pub reliability: Vec<Reliability>,
     pub by_frequency: Vec<Band>,
+    /// None if there is no vocabulary.
+    pub groups: Option<LabelGroups>,
     /// The number of held-out examples behind the labels' counts.
     pub counted: usize,
     /// How each label fared among the baselines' candidates.

@@ -125,9 +125,10 @@ impl Model {
         Ok(self.predictor.bind(items))
     }
 
-    /// The selection that applies `cut`, or else the model's own, and never emits the labels in `drop`.
+    /// The selection that applies `cut`, or else the model's own, and never emits the labels in `drop`,
+    /// which may be given by name.
     pub fn select(&self, cut: Option<Cut>, drop: &[String]) -> Result<Selection> {
-        self.cutter.select(self.labels(), cut.unwrap_or(self.cut()), drop)
+        self.cutter.select(self.labels(), cut.unwrap_or(self.cut()), &self.labels().keys_of(drop, "drop")?)
     }
 
     /// The selection that applies its own cut.

@@ -4,8 +4,8 @@ use super::record::{Assessment, Measured, TwinRecord};
 use super::saved::Model;
 use super::traits::Traits;
 use super::verdicts::Verdict;
-use crate::labels::LabelState;
-use crate::metrics::{Band, Figures, Reliability};
+use crate::labels::{LabelSet, LabelState, Naming};
+use crate::metrics::{Band, Figures, LabelGroups, Reliability};
 use crate::rules::RuleKind;
 use crate::rules::cut::Cut;
 use crate::sources::{Fitted, SourceKind};
@@ -21,6 +21,45 @@ pub struct Method {
     pub figures: Figures,
 }
 
+/// How the vocabulary and the examples' labels meet.
+#[derive(Clone, Debug, Serialize)]
+pub struct VocabularySummary {
+    /// The number of its labels that are not deprecated.
+    pub labels: usize,
+    /// How many of those have no example.
+    pub without_examples: usize,
+    /// The number of the examples' labels that it lacks.
+    pub unlisted: usize,
+    /// The number of its deprecated concepts.
+    pub deprecated: usize,
+    /// How many of those had known labels that went to a replacement.
+    pub replaced: usize,
+    /// The language that names are shown in, unless no name has one.
+    pub language: Option<String>,
+    /// The languages of its names.
+    pub languages: Vec<String>,
+    /// How each group of labels fared on the items that the figures were measured on.
+    pub results: LabelGroups,
+}
+
+impl VocabularySummary {
+    fn new(labels: &LabelSet, results: LabelGroups) -> Self {
+        let vocabulary = &labels.vocabulary;
+        let all = 0..labels.len() as u32;
+        let in_use = all.clone().filter(|&label| vocabulary.lists(label) && !vocabulary.deprecates(label));
+        Self {
+            labels: in_use.clone().count(),
+            without_examples: in_use.filter(|&label| labels.examples_of(label) == 0).count(),
+            unlisted: all.filter(|&label| labels.examples_of(label) > 0 && !vocabulary.lists(label)).count(),
+            deprecated: vocabulary.deprecated.len(),
+            replaced: vocabulary.replaced,
+            language: Naming::own(labels).language().map(String::from),
+            languages: vocabulary.names.languages().into_iter().map(String::from).collect(),
+            results,
+        }
+    }
+}
+
 /// The account of a fit.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
@@ -30,8 +69,10 @@ pub struct Summary {
     pub sources: Vec<SourceKind>,
     /// The number of examples.
     pub examples: usize,
-    /// The number of labels.
+    /// The number of labels that have an example.
     pub labels: usize,
+    /// What the vocabulary adds, if there is one.
+    pub vocabulary: Option<VocabularySummary>,
     /// The number of items that the figures were measured on.
     pub held_out: usize,
     /// The model's cut.
@@ -93,7 +134,13 @@ impl Model {
         sources.dedup();
         let baseline_source =
             sources.first().copied().filter(|_| found.is_some_and(|found| !found.baselines_pool));
+        let groups = found.and_then(|found| found.groups.clone()).unwrap_or_default();
         Summary {
+            vocabulary: self
+                .labels()
+                .vocabulary
+                .is_given()
+                .then(|| VocabularySummary::new(self.labels(), groups)),
             rule: self.rule(),
             sources,
             examples: self.predictor.examples,

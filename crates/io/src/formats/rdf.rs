@@ -62,7 +62,13 @@ pub(super) fn for_each_triple(location: &Location, mut sink: impl FnMut(Triple) 
     match location.format {
         Format::RdfXml => {
             let input = ByLine { input: BufReader::new(input), line, is_at_start: true };
-            RdfXmlParser::new().for_reader(input).try_for_each(|triple| sink(triple.map_err(of_xml)?))
+            let mut parser = RdfXmlParser::new().for_reader(input);
+            parser.try_for_each(|triple| sink(triple.map_err(of_xml)?))?;
+            // The parser takes any end for a good one, but the prefixes last only until the root closes.
+            match parser.prefixes().next() {
+                Some(_) => Err(invalid(location, line.get(), "it ends inside an element; is it cut off?")),
+                None => Ok(()),
+            }
         }
         Format::NTriples => {
             NTriplesParser::new().for_reader(input).try_for_each(|triple| sink(triple.map_err(of_text)?))
