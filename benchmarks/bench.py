@@ -9,6 +9,7 @@ import suite_graph
 import suite_interfaces
 import suite_promises
 import suite_tree
+import suite_vocabulary
 from harness import Bench, DataSet
 
 SUITES = {
@@ -22,6 +23,7 @@ SUITES = {
     "cost": suite_default.cost,
     "sources": suite_default.sources,
     "promises": suite_promises.promises,
+    "vocabulary": suite_vocabulary.vocabulary,
     "outside": suite_default.outside,
     "commands": suite_files.commands,
     "tag": suite_files.tag,
