@@ -88,7 +88,7 @@ pub(super) fn matching(levels: &[usize], others: &Confidence) -> Option<Vec<u32>
     let mut rest: Vec<u32> =
         (0..levels.len() as u32).filter(|item| chosen.binary_search(item).is_err()).collect();
     rest.sort_by_key(|&item| levels[item as usize]);
-    chosen.extend(rest.into_iter().take((size.round() as usize).saturating_sub(chosen.len())));
+    chosen.extend(rest.into_iter().take(HARDEST.saturating_sub(chosen.len())));
     chosen.sort_unstable();
     (chosen.len() < levels.len()).then_some(chosen)
 }
@@ -109,7 +109,7 @@ mod tests {
     fn the_measured_are_as_hard_as_the_others_or_a_little_harder() {
         assert_eq!(chosen([3000, 500, 500], [600, 100, 100]), None);
         assert_eq!(chosen([3000, 500, 500], [550, 120, 130]), None);
-        assert_eq!(chosen([3000, 500, 500], [800, 0, 0]), Some([3000, 30, 0]));
+        assert_eq!(chosen([3000, 500, 500], [800, 0, 0]), Some([3000, 0, 0]));
         assert_eq!(chosen([3000, 100, 0], [0, 0, 800]), Some([900, 100, 0]));
         assert_eq!(chosen([0, 500, 3000], [800, 0, 0]), Some([0, 200, 0]));
         let [hard, _, easy] = chosen([3000, 0, 4000], [600, 0, 200]).unwrap();
