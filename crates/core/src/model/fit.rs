@@ -214,7 +214,7 @@ impl Fit<'_> {
         };
         let validation =
             examples.validation.as_ref().map(|truth| validate(&predictor, binding, truth, candidates, watch));
-        let judging = Judging::new(rule.held_out, rule.twins, validation.transpose()?, settings);
+        let judging = Judging::new(rule, validation.transpose()?, settings);
         let model = Model { cutter: judging.cutter(settings, candidates), predictor, record };
         // A precision that cannot be promised is refused here.
         model.select(None, &[])?;

@@ -4,7 +4,8 @@ use super::cutter::{Cutter, Learned};
 use super::emitted::Emitted;
 use super::matching::{FEWEST, level, matching};
 use super::outcomes::Outcomes;
-use super::record::{Assessment, Curves, Measured, TwinRecord};
+use super::record::{Assessment, Curves, Measured};
+use super::rule_fitting::{FittedRule, TwinFindings};
 use super::selection::Selection;
 use super::settings::Settings;
 use crate::labels::LabelSet;
@@ -18,17 +19,13 @@ use std::borrow::Cow;
 
 /// Twins of no more than this share of the held-out examples change no figure by much.
 const FEW_TWINS: f64 = 0.005;
-
-/// What was found about twins.
-pub(super) struct TwinFindings {
-    pub record: TwinRecord,
-    /// For each held-out example, whether the sources learned from a twin of it.
-    pub had_twin: Vec<bool>,
-}
+/// If under one held-out example in this many matches a run's items, hardly any is like them.
+const FEW_MATCHES: usize = 4;
 
 /// The items that a model is judged on.
 pub(super) struct Judging {
     held_out: Outcomes,
+    with_variants: Option<Outcomes>,
     twins: TwinFindings,
     /// If there are validation items, the cut and the figures come from these.
     validation: Option<Outcomes>,
@@ -40,19 +37,22 @@ pub(super) struct Judging {
 }
 
 impl Judging {
-    pub fn new(
-        held_out: Outcomes,
-        twins: TwinFindings,
-        validation: Option<Outcomes>,
-        settings: &Settings,
-    ) -> Self {
+    pub fn new(rule: FittedRule, validation: Option<Outcomes>, settings: &Settings) -> Self {
+        let FittedRule { held_out, with_variants, twins, .. } = rule;
         let given = settings.cut.and_then(|cut| match cut {
             Cut::Gamma(given) | Cut::Precision(given) => Some(given),
             Cut::Top(_) => None,
         });
         let before = Counts::of_all(&held_out.baseline).into();
-        let mut judging =
-            Self { held_out, twins, validation, before, gammas: grid(given), curve: Curve::default() };
+        let mut judging = Self {
+            held_out,
+            with_variants,
+            twins,
+            validation,
+            before,
+            gammas: grid(given),
+            curve: Curve::default(),
+        };
         let all = judging.validation.as_ref().unwrap_or(&judging.held_out);
         judging.curve = judging.calibrated_curve(all).unwrap_or_else(|| judging.pruning_curve(all));
         judging
@@ -127,21 +127,35 @@ impl Judging {
             return (Cow::Borrowed(validation), Measured::Validation);
         }
         let chosen = match run.filter(|run| run.items >= FEWEST) {
-            Some(run) => {
-                let levels: Vec<usize> =
-                    selection.cut_all(&self.held_out.own().candidates).rows().map(level).collect();
-                matching(&levels, &run.confidence).map(|items| (items, Measured::LikeOthers))
-            }
+            Some(run) => self.like(run, selection).map(|outcomes| (outcomes, Measured::LikeOthers)),
             None => {
                 let items = self.by_twins(false);
                 let most = ((1.0 - FEW_TWINS) * self.held_out.rows.len() as f64) as usize;
-                (FEWEST..most).contains(&items.len()).then_some((items, Measured::WithoutTwins))
+                (FEWEST..most)
+                    .contains(&items.len())
+                    .then(|| (self.held_out.select(&items), Measured::WithoutTwins))
             }
         };
-        match chosen {
-            Some((items, measured)) => (Cow::Owned(self.held_out.select(&items)), measured),
-            None => (Cow::Borrowed(&self.held_out), Measured::HeldOut),
-        }
+        chosen.map_or((Cow::Borrowed(&self.held_out), Measured::HeldOut), |(outcomes, measured)| {
+            (Cow::Owned(outcomes), measured)
+        })
+    }
+
+    /// The held-out examples that are as hard as a run's items, unless all are.
+    fn like(&self, run: &Emitted, selection: &Selection) -> Option<Outcomes> {
+        let choose = |outcomes: &Outcomes| {
+            let levels: Vec<usize> =
+                selection.cut_all(&outcomes.own().candidates).rows().map(level).collect();
+            matching(&levels, &run.confidence)
+        };
+        let items = choose(&self.held_out)?;
+        // Items that lack an input may be harder than nearly all examples, but not than those seen without it.
+        let with_variants =
+            self.with_variants.as_ref().filter(|_| items.len() * FEW_MATCHES < self.held_out.rows.len());
+        Some(match with_variants {
+            Some(all) => choose(all).map_or_else(|| all.clone(), |items| all.select(&items)),
+            None => self.held_out.select(&items),
+        })
     }
 
     /// The figures of the model's own selection. A promise is at the run's gamma, or else is kept on the measured items.

@@ -42,7 +42,9 @@ impl<'a> Ranker<'a> {
         let (Some(calibration), Some(columns)) = (&self.predictor.calibration, &self.columns) else { return };
         let pooled = inquiry.pool(depth, &[]);
         columns.read(pooled.pool, pooled.table, &mut self.evidence);
-        calibration.apply(&self.evidence, &mut self.scratch, &mut self.ranking);
+        let labels = &self.predictor.labels;
+        let has_record = |label: u32| labels.examples_of(label) > 0 || !labels.vocabulary.lists(label);
+        calibration.apply(&self.evidence, has_record, &mut self.scratch, &mut self.ranking);
         rank(&mut self.ranking, 0);
     }
 

@@ -2,7 +2,6 @@
 
 use super::folds::{self, Fold, Quota};
 use super::held_out::{Asker, CrossValidation};
-use super::judging::TwinFindings;
 use super::outcomes::Outcomes;
 use super::ranker::strongest;
 use super::record::TwinRecord;
@@ -43,10 +42,19 @@ pub(super) struct RuleFitting<'a> {
     pub depth: Option<usize>,
 }
 
+/// What was found about twins.
+pub(super) struct TwinFindings {
+    pub record: TwinRecord,
+    /// For each held-out example, whether the sources learned from a twin of it.
+    pub had_twin: Vec<bool>,
+}
+
 /// A rule, and how it fared.
 pub(super) struct FittedRule {
     pub calibration: Option<Calibration>,
     pub held_out: Outcomes,
+    /// The same examples, followed by those that were asked about again with inputs hidden, if any were.
+    pub with_variants: Option<Outcomes>,
     pub twins: TwinFindings,
 }
 
@@ -60,6 +68,20 @@ struct Answer {
     /// The candidates with no rule.
     baseline: Vec<Entry>,
     case: Option<Case>,
+}
+
+/// The examples of some answers, with their candidates under no rule.
+#[derive(Default)]
+struct Proposals {
+    rows: Vec<u32>,
+    baselines: Rows,
+}
+
+impl Proposals {
+    fn push(&mut self, answer: &Answer) {
+        self.rows.push(answer.question.row);
+        self.baselines.push(&answer.baseline);
+    }
 }
 
 impl Asker for RuleAsker<'_> {
@@ -150,17 +172,17 @@ impl RuleFitting<'_> {
         };
         let unbanned = Selection::everything(Scoring::Unruled { limit: self.candidates }, training.labels);
 
-        let mut rows = Vec::new();
-        let mut baselines = Rows::default();
+        let mut own = Proposals::default();
+        let mut variants = Proposals::default();
         let mut cases = Cases::default();
         CrossValidation { training, binding, kinds, folds: &folds }.stream(&asker, |mut answer| {
+            unbanned.cut(&mut answer.baseline);
             if answer.question.hidden.is_empty() {
-                rows.push(answer.question.row);
-                unbanned.cut(&mut answer.baseline);
-                baselines.push(&answer.baseline);
+                own.push(&answer);
                 cases.own.extend(answer.case);
             } else {
-                cases.variants.extend(answer.case.map(|case| Variant { of: rows.len() - 1, case }));
+                variants.push(&answer);
+                cases.variants.extend(answer.case.map(|case| Variant { of: own.rows.len() - 1, case }));
             }
         })?;
 
@@ -171,10 +193,15 @@ impl RuleFitting<'_> {
             calibration = Some(crossed.calibration);
             probabilities = Some(unbanned.cut_all(&crossed.probabilities));
         }
-        Ok(FittedRule {
-            calibration,
-            twins,
-            held_out: Outcomes::new(rows, self.truth.clone(), baselines.finish(labels), probabilities),
+        let examples: Vec<u32> = (0..own.rows.len() as u32).collect();
+        own.rows.extend(&variants.rows);
+        own.baselines.append(&variants.baselines);
+        let all = Outcomes::new(own.rows, self.truth.clone(), own.baselines.finish(labels), probabilities);
+        Ok(match variants.rows.is_empty() {
+            true => FittedRule { calibration, held_out: all, with_variants: None, twins },
+            false => {
+                FittedRule { calibration, held_out: all.select(&examples), with_variants: Some(all), twins }
+            }
         })
     }
 }

@@ -18,8 +18,10 @@ const SWEEPS: usize = 50;
 /// A held-out candidate, as the blend sees it.
 #[derive(Clone, Copy)]
 pub(super) struct Observation {
+    pub label: u32,
     pub log_odds: f32,
-    pub offset: f32,
+    /// None for a label that has no record.
+    pub offset: Option<f32>,
     pub is_true: bool,
 }
 
@@ -54,7 +56,8 @@ impl Blend {
         let mut slopes: [f64; 3] =
             std::array::from_fn(|i| RIDGE * f64::from(self.weights()[i] - Self::PLAIN.weights()[i]));
         let mut curvature = [[RIDGE, 0.0, 0.0], [0.0, RIDGE, 0.0], [0.0, 0.0, RIDGE]];
-        for &Observation { log_odds, offset, is_true } in observations {
+        for &Observation { log_odds, offset, is_true, .. } in observations {
+            let offset = offset.unwrap_or(0.0);
             let terms = [log_odds, offset, 1.0].map(f64::from);
             let chance = f64::from(logistic(self.of(log_odds, offset)));
             for i in 0..3 {
@@ -101,8 +104,9 @@ mod tests {
             let log_odds = random.random_range(-3.0..3.0);
             let offset = random.random_range(-1.0..1.0);
             Observation {
+                label: 0,
                 log_odds,
-                offset,
+                offset: Some(offset),
                 is_true: random.random::<f32>() < logistic(truth.of(log_odds, offset)),
             }
         }));

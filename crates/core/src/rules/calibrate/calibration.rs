@@ -26,13 +26,15 @@ pub struct Calibration {
     hopeless: f32,
     offsets: Array<f32>,
     blend: Blend,
+    /// The blend for labels that have no record, if the rule tells them apart.
+    unrecorded_blend: Option<Blend>,
 }
 
 /// The result of fitting.
 pub struct Crossed {
     /// The rule of both halves.
     pub calibration: Calibration,
-    /// Each case's probabilities, best first, from a rule that saw only the other half.
+    /// The probabilities of each own case and then of each variant, best first, from a rule that saw only the other half.
     pub probabilities: Matrix,
 }
 
@@ -96,30 +98,50 @@ impl Calibration {
         let mut log_odds = std::mem::take(&mut fitted[1].of_others);
         log_odds.append(&mut fitted[0].of_others);
 
-        let observations = |item: usize| {
+        let of_variants = cases.variants.par_iter().map_init(Scratch::default, |scratch, variant| {
+            scratch.log_odds(&fitted[other_half(items, variant.of)].network, &variant.case.evidence).collect()
+        });
+        log_odds.par_extend(of_variants);
+
+        // A variant follows all own cases, and is judged by the half that its example is not in.
+        let case = |index: usize| match index.checked_sub(items) {
+            None => (&cases.own[index], index),
+            Some(variant) => (&cases.variants[variant].case, cases.variants[variant].of),
+        };
+        let observations = |index: usize| {
+            let (Case { evidence, hits, has_record }, item) = case(index);
             let offsets = &fitted[other_half(items, item)].offsets;
-            let Case { evidence, hits, has_record } = &cases.own[item];
-            let log_odds = &log_odds[item];
+            let log_odds = &log_odds[index];
             evidence.candidates.iter().enumerate().map(move |(slot, label)| Observation {
+                label: label.id,
                 log_odds: log_odds[slot],
-                offset: if has_record[slot] { offsets[label.index()] } else { 0.0 },
+                offset: has_record[slot].then(|| offsets[label.index()]),
                 is_true: hits[slot],
             })
         };
-        let blend = Blend::fit((0..items).flat_map(observations));
-        let probabilities = Matrix::from_fn((items, labels), |item, row| {
-            for (label, seen) in cases.own[item].evidence.candidates.iter().zip(observations(item)) {
-                row.push(Entry::new(label.id, logistic(blend.of(seen.log_odds, seen.offset))));
+        let all = || (0..items).flat_map(observations);
+        let blend = Blend::fit(all().filter(|seen| seen.offset.is_some()));
+        let unrecorded_blend = Blend::fit(all().filter(|seen| seen.offset.is_none()));
+        let probabilities = Matrix::from_fn((log_odds.len(), labels), |index, row| {
+            for Observation { label, log_odds, offset, .. } in observations(index) {
+                let blended =
+                    offset.map_or(unrecorded_blend.of(log_odds, 0.0), |offset| blend.of(log_odds, offset));
+                row.push(Entry::new(label, logistic(blended)));
             }
             rank(row, 0);
         });
         let offsets = offsets::fit(&cases.own, &log_odds, labels).into();
         narrow(&mut columns, cases);
         let networks = fitted.map(|half| half.network);
-        Ok(Crossed {
-            calibration: Self { columns, networks, hopeless: HOPELESS, offsets, blend },
-            probabilities,
-        })
+        let calibration = Self {
+            columns,
+            networks,
+            hopeless: HOPELESS,
+            offsets,
+            blend,
+            unrecorded_blend: Some(unrecorded_blend),
+        };
+        Ok(Crossed { calibration, probabilities })
     }
 
     /// Whether a value read from a file has networks that fit its columns.
@@ -136,8 +158,14 @@ impl Calibration {
         self.blend.of_offset(self.own_offset(label))
     }
 
-    /// Sets `labels` to the candidates with their probabilities, in the same order.
-    pub fn apply(&self, evidence: &Evidence, scratch: &mut Scratch, labels: &mut Vec<Entry>) {
+    /// Sets `labels` to the candidates with their probabilities, in the same order. `has_record` is as in [`Case::new`].
+    pub fn apply(
+        &self,
+        evidence: &Evidence,
+        has_record: impl Fn(u32) -> bool,
+        scratch: &mut Scratch,
+        labels: &mut Vec<Entry>,
+    ) {
         let [first, second] = &self.networks;
         let by_first = evidence.candidates.iter().zip(scratch.log_odds(first, evidence));
         labels.clear();
@@ -153,7 +181,8 @@ impl Calibration {
             label.value = (label.value + by_second) / 2.0;
         }
         for label in labels {
-            label.value = logistic(self.blend.of(label.value, self.own_offset(label.id)));
+            let blend = self.unrecorded_blend.filter(|_| !has_record(label.id)).unwrap_or(self.blend);
+            label.value = logistic(blend.of(label.value, self.own_offset(label.id)));
         }
     }
 }
@@ -194,7 +223,7 @@ mod tests {
 
     fn probabilities(rule: &Calibration, signals: &[f32]) -> Vec<f32> {
         let mut labels = Vec::new();
-        rule.apply(&evidence(signals), &mut Scratch::default(), &mut labels);
+        rule.apply(&evidence(signals), |_| true, &mut Scratch::default(), &mut labels);
         labels.iter().map(|label| label.value).collect()
     }
 
