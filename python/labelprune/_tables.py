@@ -9,10 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 Table: TypeAlias = Any
-"""A path, a pandas, Polars or Arrow table, a dict of columns, or a SciPy sparse matrix."""
+"""A path, a pandas, Polars or Arrow table, a dict of columns, or a SciPy sparse matrix.
+
+Features may also be a NumPy array with a vector in each row.
+"""
 
 TABLES = {"labels", "parents", "graph", "texts", "features", "names", "validation", "drop", "items"}
-TABLES |= {"predictions", "baseline", "train_labels", "scores"}
+TABLES |= {"predictions", "baseline", "train_labels", "scores", "label_features"}
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:
@@ -33,11 +36,22 @@ def matrix(name: str, value: Any) -> tuple[int, pa.RecordBatch, pa.RecordBatch]:
     return rows.shape[1], pa.record_batch({"offset": rows.indptr.astype(np.uint64)}), entries
 
 
+def vectors(name: str, array: np.ndarray) -> pa.Table:
+    """A table of the array's rows. It has no other column, so they go by their numbers."""
+    if array.ndim != 2 or array.shape[1] == 0:
+        raise ValueError(f"{name} has the shape {array.shape}; it needs a row of numbers for each vector")
+    with np.errstate(over="ignore"):
+        numbers = np.ascontiguousarray(array, dtype=np.float32).ravel()
+    return pa.table({"vector": pa.FixedSizeListArray.from_arrays(numbers, array.shape[1])})
+
+
 def native(name: str, value: Table) -> object:
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
     if is_a(value, "scipy.sparse", "spmatrix", "sparray"):
         return matrix(name, value)
+    if isinstance(value, np.ndarray) and name in ("features", "label_features"):
+        return vectors(name, value)
     if is_a(value, "pandas", "DataFrame"):
         return pa.Table.from_pandas(value, preserve_index=any(value.index.names))
     if isinstance(value, Mapping) or hasattr(value, "__arrow_c_stream__"):

@@ -62,7 +62,7 @@ class Model:
         """
         given = {name: value for name, value in locals().items() if name != "self"} | {"scores": several(scores)}
         table, summary = self._native.predict(arguments(**given))
-        predictions = like(table, graph, texts, *several(scores))
+        predictions = like(table, graph, texts, features, *several(scores))
         return (predictions, json.loads(summary)) if return_summary else predictions
 
 
@@ -101,6 +101,7 @@ def tag(
     union: bool = False,
     trees: int | None = None,
     parents: Table = None,
+    label_features: Table = None,
     names: Table = None,
     language: str | None = None,
     validation: Table = None,
@@ -118,8 +119,8 @@ def tag(
     """
     results = _native.tag(arguments(**locals() | {"scores": several(scores)}))
     return Tagged(
-        predictions=like(results["predictions"], labels, graph, texts),
-        verdicts=like(results["verdicts"], labels, graph, texts),
+        predictions=like(results["predictions"], labels, graph, texts, features),
+        verdicts=like(results["verdicts"], labels, graph, texts, features),
         model=Model(results["model"]),
         summary=json.loads(results["summary"]),
         report=results["report"],

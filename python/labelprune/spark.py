@@ -47,6 +47,12 @@ def _clean(frame: DataFrame, kind: str, *names: str) -> DataFrame:
     return rows.select(*(rows[column].alias(name) for column, name in zip(rows.columns, names, strict=False)))
 
 
+def _clean_vectors(frame: DataFrame) -> DataFrame:
+    _native.clean_vectors(frame.limit(0).toArrow())
+    schema = "item string, vector array<float>"
+    return _each(frame, lambda batch: pa.table(_native.clean_vectors(pa.table(batch))), schema)
+
+
 def _truth(labels: DataFrame, parents: DataFrame | None) -> DataFrame:
     truth = _clean(labels, "labels", "item", "label")
     if parents is None:
@@ -205,6 +211,7 @@ def predict(
     *,
     graph: DataFrame | None = None,
     texts: DataFrame | None = None,
+    features: DataFrame | None = None,
     scores: DataFrame | Sequence[DataFrame] = (),
     gamma: float | None = None,
     precision: float | None = None,
@@ -214,13 +221,14 @@ def predict(
 ) -> DataFrame:
     """Labels every item of the inputs with a model file that the driver can read.
 
+    `features` has the columns `item` and `vector` or `embedding`, an array of numbers.
     A promised precision is kept over all the items: this call then passes over them, and prints the gamma.
     """
-    given = [("graph", graph), ("texts", texts)]
+    given = [("graph", graph), ("texts", texts), ("features", features)]
     given += [("scores", each) for each in ([scores] if isinstance(scores, DataFrame) else scores)]
     inputs = [(kind, frame) for kind, frame in given if frame is not None]
     if not inputs:
-        raise ValueError("there is nothing to label: give graph, texts or scores")
+        raise ValueError("there is nothing to label: give graph, texts, features or scores")
     drop = None if drop is None else list(drop)
     columns = {"graph": ("query", "weight"), "texts": ("text", "unused"), "scores": ("label", "score")}
     kinds = [kind for kind, _ in inputs]
@@ -228,7 +236,11 @@ def predict(
     def keywords(rows: pa.Table) -> dict[str, Any]:
         tables: dict[str, Any] = {"scores": []}
         for number, kind in enumerate(kinds):
-            own = rows.filter(pc.field("input") == number).rename_columns(["item", *columns[kind], "input"])
+            own = rows.filter(pc.field("input") == number)
+            if kind == "features":
+                own = own.select(["item", "vector"])
+            else:
+                own = own.select(["item", "value", "number"]).rename_columns(["item", *columns[kind]])
             tables[kind] = [*tables[kind], own] if kind == "scores" else own
         return tables | {"drop": drop, "threads": 1}
 
@@ -237,17 +249,20 @@ def predict(
 
     def long(number: int, kind: str, frame: DataFrame) -> DataFrame:
         names = ("value", "item", "number") if kind == "graph" else ("item", "value", "number")
-        return _clean(frame, kind, *names).select("item", "value", "number", F.lit(number).alias("input"))
+        rows = _clean_vectors(frame) if kind == "features" else _clean(frame, kind, *names)
+        # Tied scores and the parts of a text go by the order of their rows, which a shuffle would lose.
+        return rows.withColumns({"input": F.lit(number), "position": F.monotonically_increasing_id()})
 
     rows = functools.reduce(
-        lambda rows, more: rows.union(more), (long(number, *each) for number, each in enumerate(inputs))
+        lambda rows, more: rows.unionByName(more, allowMissingColumns=True),
+        (long(number, *each) for number, each in enumerate(inputs)),
     )
     # A wrong model or cut is refused now, rather than in every task.
     loaded = Model.load(model)
     schema = f"{PREDICTIONS}, name string" if loaded._native.has_names(language) else PREDICTIONS
     promise = survey(loaded, rows.limit(0).toArrow())
     name = _ship(rows, Path(model))
-    rows = rows.repartition("item").sortWithinPartitions("item")
+    rows = rows.repartition("item").sortWithinPartitions("item", "position")
     cut: dict[str, Any] = {"gamma": gamma, "top": top}
     if promise is not None:
         cut = {"gamma": _settle(promise, rows, lambda own: survey(_shipped(name), own))}

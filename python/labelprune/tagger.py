@@ -16,7 +16,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from labelprune import _native
-from labelprune._tables import arguments, is_a
+from labelprune._tables import arguments, is_a, native
 from labelprune.jobs import Model, Rule, evaluate
 
 
@@ -41,7 +41,26 @@ def _by_row(column: str, values: Any, kind: pa.DataType | None = None) -> Any:
     return pa.table({"item": np.arange(len(values)), column: pa.array(values, kind, from_pandas=True)})
 
 
-def _input(X: Any) -> dict[str, Any]:
+def _has_vector_column(X: Any) -> bool:
+    """Whether X is a table that holds each item's vector in one cell."""
+    names = getattr(X, "column_names", getattr(X, "columns", ()))
+    return any(str(name).lower() in ("vector", "embedding") for name in names)
+
+
+def _is_dense(X: Any) -> bool:
+    """Whether X holds embeddings, rather than counts that happen to be stored with their zeros."""
+    if not _is_matrix(X) or sparse.issparse(X):
+        return False
+    return _has_vector_column(X) or 2 * np.count_nonzero(X) > np.prod(X.shape)
+
+
+def _input(X: Any, *, is_dense: bool) -> dict[str, Any]:
+    if _has_vector_column(X):
+        table: Any = native("features", X)
+        vectors = [name for name in table.column_names if name.lower() in ("vector", "embedding")]
+        return {"features": table.select(vectors)}
+    if is_dense and _is_matrix(X):
+        return {"features": X.toarray() if sparse.issparse(X) else np.asarray(X)}
     return {"features" if _is_matrix(X) else "texts": _by_row("text", X, pa.large_string())}
 
 
@@ -79,7 +98,8 @@ def _can_be_predicted(label: str, kind: pa.DataType, columns: int | None) -> boo
 class Tagger(BaseEstimator):
     """Labels items from a huge label set, with only the labels worth showing.
 
-    X is a sparse matrix or a list of texts. Y is a sparse matrix with a column for each label, or a
+    X is a list of texts, a sparse matrix, an array of dense vectors, or a table with those in a column
+    `vector` or `embedding`. Y is a sparse matrix with a column for each label, or a
     list of labels for each item. Predictions have the form that Y had.
 
     Parameters
@@ -93,6 +113,9 @@ class Tagger(BaseEstimator):
     names : dict, optional
         What a label is called in texts, if not by its own name. Such a label needs no example, but is
         ignored unless it has the type of Y's labels, or a column in Y.
+    label_features : array or table, optional
+        The labels' vectors, from the model that made X: a row for each numbered label, or the columns
+        `label` and `vector`. Such a label needs no example, but must have the type of Y's, or a column in Y.
     threads : int, default one for each core
 
     Attributes
@@ -113,6 +136,7 @@ class Tagger(BaseEstimator):
         candidates: int | None = None,
         trees: int = 1,
         names: Mapping[Any, str] | None = None,
+        label_features: Any = None,
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
@@ -124,6 +148,7 @@ class Tagger(BaseEstimator):
         self.candidates = candidates
         self.trees = trees
         self.names = names
+        self.label_features = label_features
         self.seed = seed
         self.threads = threads
 
@@ -133,7 +158,8 @@ class Tagger(BaseEstimator):
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
 
-    def _adopt(self, model: Model, *, columns: int | None, label_type: pa.DataType) -> "Tagger":
+    def _adopt(self, model: Model, *, columns: int | None, label_type: pa.DataType, is_dense: bool | None) -> "Tagger":
+        self._is_dense = is_dense
         self.model_, self.summary_ = model, model.summary
         self._columns, self._label_type, self._fitted_cut = columns, label_type, self._cut()
         return self
@@ -155,23 +181,31 @@ class Tagger(BaseEstimator):
             # On a copy, so that a fit that fails leaves the earlier model with its own columns.
             validate_data(copy.copy(self), X, skip_check_array=True)
         columns = Y.shape[1] if _is_matrix(Y) else None
-        label_type = pa.int64() if _is_matrix(Y) else _label_type(labels, has_names=self.names is not None)
+        has_names = self.names is not None or self.label_features is not None
+        label_type = pa.int64() if _is_matrix(Y) else _label_type(labels, has_names=has_names)
         given = self.get_params()
         if self.names is not None:
             names = {str(label): name for label, name in dict(self.names).items()}
             known = [label for label in names if _can_be_predicted(label, label_type, columns)]
             given["names"] = {"label": known, "name": [names[label] for label in known]}
-        model = Model(_native.train(arguments(labels=labels, **_input(X), **given)))
+        is_dense = _is_dense(X) or self.label_features is not None
+        model = Model(_native.train(arguments(labels=labels, **_input(X, is_dense=is_dense), **given)))
+        if self.label_features is not None:
+            for label in model._native.labels():
+                if not _can_be_predicted(label, label_type, columns):
+                    raise ValueError(f"label_features has the label {label!r}, which Y's form cannot hold")
         if _is_matrix(X):
             # This time it only records the columns.
             validate_data(self, X, skip_check_array=True)
-        return self._adopt(model, columns=columns, label_type=label_type)
+        return self._adopt(model, columns=columns, label_type=label_type, is_dense=is_dense)
 
     def _table(self, X: Any, **cut: Any) -> pa.Table:
         check_is_fitted(self, "model_")
         if _is_matrix(X):
             validate_data(self, X, reset=False, skip_check_array=True)
-        return self.model_.predict(**_input(X), **(cut or self._cut()), threads=self.threads)
+        # A model's file does not say how X was stored, so a loaded tagger goes by the X in hand.
+        is_dense = _is_dense(X) if self._is_dense is None else self._is_dense
+        return self.model_.predict(**_input(X, is_dense=is_dense), **(cut or self._cut()), threads=self.threads)
 
     def _shaped(self, table: pa.Table, items: int, *, with_scores: bool) -> Any:
         offsets = np.searchsorted(pc.cast(table["item"], pa.int64()).to_numpy(), np.arange(items + 1))
@@ -216,4 +250,5 @@ class Tagger(BaseEstimator):
         tagger = cls(**given, sources=settings["sources"] or None, trees=settings["of_sources"]["trees"])
         has_numbers = all(label.isdecimal() and len(label) < 19 and label == str(int(label)) for label in labels)
         columns = int(labels[-1]) + 1 if has_numbers and model._native.inputs() == ["features"] else None
-        return tagger._adopt(model, columns=columns, label_type=pa.int64() if has_numbers else pa.string())
+        label_type = pa.int64() if has_numbers else pa.string()
+        return tagger._adopt(model, columns=columns, label_type=label_type, is_dense=None)

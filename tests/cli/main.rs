@@ -18,5 +18,6 @@ mod score_order;
 mod signals;
 mod tables;
 mod tree;
+mod vectors;
 mod vocabularies;
 mod wikipedia;

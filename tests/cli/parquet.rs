@@ -2,16 +2,11 @@
 
 use crate::sandbox::Sandbox;
 use arrow_array::types::{Int32Type, Int64Type};
-use arrow_array::{
-    ArrayRef, BinaryArray, DictionaryArray, Float64Array, Int64Array, ListArray, RecordBatch, StringArray,
-};
+use arrow_array::{ArrayRef, BinaryArray, DictionaryArray, Float64Array, Int64Array, ListArray, StringArray};
 use std::sync::Arc;
 
 fn write(sandbox: &Sandbox, name: &str, columns: &[(&str, ArrayRef)]) {
-    let records = RecordBatch::try_from_iter(columns.iter().cloned()).unwrap();
-    let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), records.schema(), None).unwrap();
-    writer.write(&records).unwrap();
-    sandbox.write(name, writer.into_inner().unwrap());
+    sandbox.write_parquet(name, columns.to_vec());
 }
 
 fn texts(values: &[&str]) -> ArrayRef {

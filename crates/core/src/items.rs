@@ -50,6 +50,8 @@ pub struct Items {
     pub texts: Option<Texts>,
     /// Their features as the user gave them, each row ordered by id.
     pub features: Option<Matrix>,
+    /// The vectors' length, if the features came in a dense form. A row then has that many entries, or none.
+    pub feature_length: Option<usize>,
     /// What outside classifiers say of them.
     pub scores: Vec<Scores>,
 }
@@ -155,6 +157,8 @@ pub struct Examples {
     pub validation: Option<Truth>,
     /// What the vocabulary says of the labels.
     pub vocabulary: Vocabulary,
+    /// For each label, its vector in the space of the items' dense features, or an empty row.
+    pub label_features: Option<Matrix>,
 }
 
 impl Examples {

@@ -2,6 +2,7 @@
 
 use crate::Table;
 use crate::error::shown;
+use crate::vectors::Vectors;
 use labelprune_core::labels::NameKind;
 use labelprune_core::sparse::Rows;
 use labelprune_core::store::{StringList, hash};
@@ -59,6 +60,8 @@ pub struct Batch {
     pub records: Vec<u32>,
     /// The features of each record, if the format has any.
     pub features: Rows,
+    /// The dense features of the rows that have any.
+    pub vectors: Vectors,
     /// The text of each record, if the format has one beside the labels.
     pub texts: StringList,
     /// For a table of names, the kind of each.
@@ -78,6 +81,7 @@ impl Batch {
             numbers: Vec::new(),
             records: Vec::new(),
             features: Rows::default(),
+            vectors: Vectors::default(),
             texts: StringList::default(),
             kinds: Vec::new(),
             languages: StringList::default(),
@@ -145,6 +149,19 @@ impl Batch {
         }
         let text = text.filter(|_| self.table == Table::Texts).unwrap_or("");
         if self.numbers.len() == first { self.push_row(name, text, None) } else { Ok(()) }
+    }
+
+    /// Adds the record of an item or a label, with its vector if it has one. `place` says where that stands.
+    pub(crate) fn push_vector(
+        &mut self,
+        name: Option<&str>,
+        vector: Option<&[f32]>,
+        place: impl FnOnce() -> String,
+    ) -> Result<(), String> {
+        if let Some(vector) = vector {
+            self.vectors.push(self.len(), vector, place)?;
+        }
+        self.push_record::<&str>(name, None, [])
     }
 
     /// If the records have no names, gives them their numbers from `first`. Returns how many it named.

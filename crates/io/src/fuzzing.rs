@@ -118,6 +118,7 @@ static TRAINED: LazyLock<(Items, Vec<u8>)> = LazyLock::new(|| {
         graph: Some(Graph { queries: queries.into_strings(), edges: matrix.clone() }),
         texts: Some(Texts { strings: names.into_iter().collect(), indices: (0..8).map(Some).collect() }),
         features: Some(matrix.clone()),
+        feature_length: None,
         scores: vec![Scores { labels: labels.clone(), ranked: matrix.clone() }],
     };
     let (examples, mut bytes) =

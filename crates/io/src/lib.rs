@@ -18,6 +18,7 @@ mod output;
 mod reader;
 mod streams;
 mod table;
+mod vectors;
 pub mod wikipedia;
 mod writer;
 
@@ -30,4 +31,5 @@ pub use memory::Memory;
 pub use output::{Output, make_folder, remove_unfinished};
 pub use reader::Reader;
 pub use table::{ColumnChoice, Table};
+pub use vectors::Vectors;
 pub use writer::{Encoded, Layout, TableWriter};

@@ -28,6 +28,8 @@ pub enum Format {
     Sparse,
     /// A SciPy sparse matrix.
     Npz,
+    /// A NumPy array, with a vector in each row.
+    Npy,
     /// A Parquet file, or a folder of them.
     Parquet,
     /// fastText's `__label__` lines.
@@ -67,6 +69,7 @@ const FORMATS: &[(&str, Format)] = &[
     ("svm", Format::Xmc),
     ("sparse", Format::Sparse),
     ("npz", Format::Npz),
+    ("npy", Format::Npy),
     ("parquet", Format::Parquet),
     ("fasttext", Format::FastText),
     ("omikuji", Format::Omikuji),
@@ -180,7 +183,13 @@ impl Location {
     pub fn may_hold_inputs(&self) -> bool {
         !matches!(
             self.format,
-            Format::Tsv | Format::Csv | Format::Jsonl | Format::Parquet | Format::Sparse | Format::Npz
+            Format::Tsv
+                | Format::Csv
+                | Format::Jsonl
+                | Format::Parquet
+                | Format::Sparse
+                | Format::Npz
+                | Format::Npy
         )
     }
 

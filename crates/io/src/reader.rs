@@ -4,7 +4,7 @@ use crate::batch::Batch;
 use crate::blocks::{Block, Blocks, Ending};
 use crate::error::{Error, Fault, Result};
 use crate::formats::delimited::Header;
-use crate::formats::{annif, arrow, fasttext, jsonl, npz, omikuji, parquet, skos, xmc};
+use crate::formats::{annif, arrow, dense, fasttext, jsonl, npz, omikuji, parquet, skos, xmc};
 use crate::location::{Format, Location};
 use crate::memory::Memory;
 use crate::table::{ColumnChoice, Table, Wanted};
@@ -86,14 +86,15 @@ impl Reader<'_> {
                 return npz::records(matrix, location, table, sink).map(Some);
             }
             (None, Format::Npz) if is_numeric => return npz::read(location, table, sink).map(Some),
-            (Some(Memory::Table(schema, batches)), _) if table != Table::Features => {
+            (None, Format::Npy) if table.has_vectors() => {
+                return dense::read_npy(location, table, sink).map(Some);
+            }
+            (Some(Memory::Table(schema, batches)), _) => {
                 let places = arrow::find(schema, wanted).map_err(|problem| location.problem(problem))?;
                 arrow::read(arrow::slices(batches).map(Ok), location, places, table, self.watch, sink)?
             }
-            (None, Format::Parquet) if table != Table::Features => {
-                parquet::read(location, wanted, self.watch, sink)?
-            }
-            (Some(_), _) | (_, Format::Npz | Format::Parquet) => return misfit(location, table),
+            (None, Format::Parquet) => parquet::read(location, wanted, self.watch, sink)?,
+            (Some(_), _) | (_, Format::Npz | Format::Npy) => return misfit(location, table),
             (None, _) => {
                 let promised = self.read_text(Blocks::open(location)?, wanted, sink)?;
                 if let Some(rows) = promised.filter(|&rows| rows != numbered as u64) {
@@ -128,8 +129,8 @@ impl Reader<'_> {
                 promised = layout.rows;
                 Box::new(move |block, batch| layout.parse(block, batch))
             }
-            (_, Features) => return misfit(location, table),
             (Format::Jsonl, _) => Box::new(|block, batch| jsonl::parse(block, wanted, batch)),
+            _ if table.has_vectors() => return misfit(location, table),
             (format @ (Format::Tsv | Format::Txt | Format::Csv), _) => {
                 let header = Header::find(blocks.peek()?, wanted, format == Format::Csv);
                 let Some(header) = header.map_err(|fault| location.fault(fault))? else { return Ok(None) };

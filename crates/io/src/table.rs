@@ -23,14 +23,17 @@ pub enum Table {
     Items,
     /// `label`, optional `verdict`, or a label a line
     Drop,
-    /// A row of numbers for each item, which only formats without item names hold.
+    /// `item`, `vector`, or a row of numbers for each item
     Features,
+    /// `label`, `vector`, or a row of numbers for each label
+    LabelFeatures,
 }
 
 /// A column's own name, then the others that it usually goes by.
 type Column = &'static [&'static str];
 const ITEM: Column = &["item", "url", "page", "id", "item_id", "document_id"];
 const LABEL: Column = &["label", "tag", "category", "subject"];
+const VECTOR: Column = &["vector", "embedding"];
 /// Only formats with lists take these: elsewhere a cell of several labels would be read as one.
 const LABEL_LISTS: Column = &["labels", "tags", "categories", "subjects"];
 
@@ -38,7 +41,7 @@ const LABEL_LISTS: Column = &["labels", "tags", "categories", "subjects"];
 pub(crate) type Places = [Option<usize>; 3];
 
 impl Table {
-    const ALL: [Table; 8] = [
+    const ALL: [Table; 10] = [
         Self::Labels,
         Self::Graph,
         Self::Texts,
@@ -47,6 +50,8 @@ impl Table {
         Self::Parents,
         Self::Items,
         Self::Drop,
+        Self::Features,
+        Self::LabelFeatures,
     ];
 
     /// Its name, its columns, and how many of them a file must have.
@@ -60,7 +65,8 @@ impl Table {
             }
             Self::Names => ("names", &[LABEL, &["name"], &["language", "lang"]], 2),
             Self::Parents => ("parents", &[LABEL, &["parent"]], 2),
-            Self::Features => ("features", &[ITEM], 1),
+            Self::Features => ("features", &[ITEM, VECTOR], 2),
+            Self::LabelFeatures => ("label_features", &[LABEL, VECTOR], 2),
             Self::Items => ("items", &[ITEM], 1),
             Self::Drop => ("drop", &[&["label"], &["verdict"]], 1),
         }
@@ -86,8 +92,15 @@ impl Table {
     pub(crate) fn has_labels_in(self, column: usize) -> bool {
         matches!(
             (self, column),
-            (Self::Labels | Self::Scores, 1) | (Self::Names | Self::Drop, 0) | (Self::Parents, _)
+            (Self::Labels | Self::Scores, 1)
+                | (Self::Names | Self::Drop | Self::LabelFeatures, 0)
+                | (Self::Parents, _)
         )
+    }
+
+    /// Whether its second column holds vectors.
+    pub(crate) fn has_vectors(self) -> bool {
+        matches!(self, Self::Features | Self::LabelFeatures)
     }
 
     /// Whether a file may be a bare list of names.
@@ -107,7 +120,7 @@ pub struct ColumnChoice {
 impl ColumnChoice {
     /// The choice of these `columns` for the table of this name.
     pub fn new(table: &str, columns: &[impl AsRef<str>]) -> Result<Self, Error> {
-        let name = if table == "predictions" { "scores" } else { table };
+        let name = &if table == "predictions" { "scores".into() } else { table.replace('-', "_") };
         let Some(table) = Table::named(name) else {
             let tables = Table::ALL.map(Table::name).join(", ");
             return Err(Error::call(format!("there is no table {}; choose one of {tables}", shown(name))));
@@ -176,6 +189,10 @@ impl<'a> Wanted<'a> {
             let mut found = (0..header.len()).filter(answers);
             places[index] = found.next();
             rivals = rivals.or(places[index].zip(found.next()).map(|both| (column[0], both)));
+        }
+        // With no other column, none can be an id under an unknown name.
+        if self.table.has_vectors() && header.len() == 1 && places[1].is_some() && self.chosen.is_none() {
+            return Ok(Some(places));
         }
         if places[..self.chosen.map_or(required, <[_]>::len)].contains(&None) {
             return Ok(None);

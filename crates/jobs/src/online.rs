@@ -16,7 +16,7 @@ use labelprune_io::{Reader, clean_name};
 use std::borrow::Cow;
 use std::path::Path;
 
-pub use labelprune_io::items::{Edge, OutsideScore, Record};
+pub use labelprune_io::items::{Edge, Features, OutsideScore, Record};
 
 /// Some items to label, and how.
 #[derive(Default)]

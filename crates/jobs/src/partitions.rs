@@ -5,7 +5,7 @@
 
 use crate::error::{Error, Result};
 use crate::tables::{self, PREDICTIONS, verdict_columns};
-use arrow_array::builder::{BinaryBuilder, StringBuilder};
+use arrow_array::builder::{BinaryBuilder, Float32Builder, ListBuilder, StringBuilder};
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, Int64Type};
 use arrow_array::{Array, ArrayRef, RecordBatch};
@@ -64,6 +64,27 @@ pub fn clean(input: &Location, kind: Table, output: &Location, reader: Reader) -
         table.write(rows)
     })?;
     tables::commit(Some(table))
+}
+
+/// The items that have dense features, each with its vector, checked and named as every job reads them.
+pub fn clean_vectors(input: &Location, reader: Reader) -> Result<RecordBatch> {
+    let mut items = StringBuilder::new();
+    let mut vectors = ListBuilder::new(Float32Builder::new());
+    let numbered = reader.read(input, Table::Features, |batch| {
+        for (row, vector) in batch.vectors.iter() {
+            items.append_value(batch.columns[0].get(row));
+            vectors.values().append_slice(vector);
+            vectors.append(true);
+        }
+        Ok(())
+    })?;
+    if numbered.is_some() {
+        return Err(input
+            .problem("it needs an item column, since a partition's rows have no numbers")
+            .into());
+    }
+    let items: ArrayRef = Arc::new(items.finish());
+    RecordBatch::try_from_iter([("item", items), ("vector", Arc::new(vectors.finish()))]).map_err(wrong)
 }
 
 /// The label set of a column of distinct names.

@@ -23,6 +23,8 @@ pub struct Training {
     pub labels: LabelFiles,
     /// The inputs.
     pub inputs: InputFiles,
+    /// The labels' vectors, from the model that made the items' dense features.
+    pub label_features: Option<Location>,
     /// The vocabulary.
     pub names: Option<Location>,
     /// The language to show names in, if not the one that the texts use most.
@@ -57,6 +59,7 @@ impl Training {
         Self {
             labels,
             inputs,
+            label_features: None,
             names: None,
             language: None,
             validation: None,
@@ -85,7 +88,14 @@ impl Training {
             let inputs = Message::inputs(&Input::ALL, "or");
             return Err(Error::call(message!["there is nothing to learn from: give ", inputs]));
         }
-        let tables = self.labels.locations().chain(self.inputs.locations());
+        if self.label_features.is_some() && self.inputs.features.is_none() {
+            return Err(Error::call(message![
+                Setting("label_features"),
+                " needs the items' vectors from the same model, as ",
+                Input::Features
+            ]));
+        }
+        let tables = self.labels.locations().chain(self.inputs.locations()).chain(&self.label_features);
         let input_paths =
             input_paths(tables.chain(&self.cut.drop).chain(&self.names).chain(&self.validation))?;
         Ok(CheckedTraining { training: self, settings, input_paths })
@@ -106,6 +116,7 @@ impl CheckedTraining<'_> {
         let files = ItemFiles {
             labels: Some(&training.labels.labels),
             parents: training.labels.parents.as_ref(),
+            label_features: training.label_features.as_ref(),
             names: training.names.as_ref(),
             validation: training.validation.as_ref(),
             ..training.inputs.item_files()

@@ -129,6 +129,7 @@ impl<'py> Arguments<'py> {
         Ok(Training {
             labels: self.labels()?,
             inputs: self.inputs()?,
+            label_features: self.location("label_features")?,
             names: self.location("names")?,
             language: self.get("language")?,
             validation: self.location("validation")?,

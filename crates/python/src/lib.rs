@@ -20,7 +20,7 @@ mod _native {
     #[pymodule_export]
     use super::promise::Promise;
     #[pymodule_export]
-    use super::spark::{LabelSet, Means, check_gamma, clean, verdicts};
+    use super::spark::{LabelSet, Means, check_gamma, clean, clean_vectors, verdicts};
     use pyo3::prelude::*;
 
     #[pymodule_init]

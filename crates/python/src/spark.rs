@@ -34,6 +34,13 @@ pub fn clean(py: Python, kind: &str, rows: &Bound<PyAny>) -> PyResult<ArrowTable
     Runner::ONE_THREAD.run_for_table(py, |reader, output| partitions::clean(&input, kind, &output, reader))
 }
 
+/// The same for a table of dense features.
+#[pyfunction]
+pub fn clean_vectors(py: Python, rows: &Bound<PyAny>) -> PyResult<ArrowBatch> {
+    let input = location("features", rows)?;
+    Runner::ONE_THREAD.run(py, |reader| partitions::clean_vectors(&input, reader)).map(PyArrowType)
+}
+
 #[pyfunction]
 pub fn verdicts(py: Python, counts: ArrowBatch, gamma: f64) -> PyResult<ArrowTable> {
     Runner::ONE_THREAD.run_for_table(py, |_, output| partitions::verdicts(&counts.0, gamma, &output))

@@ -1,8 +1,10 @@
 //! The items of a request, as JSON gives them.
 
 use labelprune_core::sparse::Entry;
-use labelprune_jobs::online::{Edge, OutsideScore, Record};
-use serde::Deserialize;
+use labelprune_jobs::online::{Edge, Features, OutsideScore, Record};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use std::collections::BTreeMap;
 use utoipa::ToSchema;
 
@@ -14,11 +16,55 @@ pub struct Item {
     pub id: Option<serde_json::Value>,
     text: Option<String>,
     queries: Option<Vec<Query>>,
-    /// Its features: an object from index to value, with the indices of training.
-    #[schema(value_type = Option<BTreeMap<String, f32>>, example = json!({"3": 0.5, "17": 2}))]
-    features: Option<BTreeMap<u32, f32>>,
+    /// Its features: a dense vector, or an object from index to value, with the indices of training.
+    #[schema(example = json!({"3": 0.5, "17": 2}))]
+    features: Option<GivenFeatures>,
     /// What outside classifiers say of it.
     scores: Option<Vec<Score>>,
+}
+
+#[derive(ToSchema)]
+#[serde(untagged)]
+pub enum GivenFeatures {
+    Dense(Vec<f32>),
+    #[schema(value_type = BTreeMap<String, f32>)]
+    Sparse(BTreeMap<u32, f32>),
+}
+
+/// Tells the two forms apart by their first character. A derived reader would copy every number, and
+/// could not say what is wrong with one.
+struct FeaturesVisitor;
+
+impl<'de> Visitor<'de> for FeaturesVisitor {
+    type Value = GivenFeatures;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("an array of numbers, or an object from index to value")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, numbers: A) -> Result<GivenFeatures, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(numbers)).map(GivenFeatures::Dense)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, values: A) -> Result<GivenFeatures, A::Error> {
+        BTreeMap::deserialize(MapAccessDeserializer::new(values)).map(GivenFeatures::Sparse)
+    }
+}
+
+impl<'de> Deserialize<'de> for GivenFeatures {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(FeaturesVisitor)
+    }
+}
+
+impl From<GivenFeatures> for Features {
+    fn from(features: GivenFeatures) -> Self {
+        let entry = |(index, value)| Entry::new(index, value);
+        match features {
+            GivenFeatures::Dense(vector) => Self::Dense(vector),
+            GivenFeatures::Sparse(values) => Self::Sparse(values.into_iter().map(entry).collect()),
+        }
+    }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -42,13 +88,12 @@ pub struct Score {
 impl From<Item> for Record {
     fn from(item: Item) -> Self {
         let edge = |Query { query, weight }| Edge { query, weight };
-        let feature = |(index, value)| Entry::new(index, value);
         let score = |Score { label, score, classifier }| OutsideScore { classifier, label, score };
         Self {
             name: item.id.as_ref().and_then(|id| id.as_str()).unwrap_or_default().into(),
             text: item.text,
             queries: item.queries.map(|queries| queries.into_iter().map(edge).collect()),
-            features: item.features.map(|features| features.into_iter().map(feature).collect()),
+            features: item.features.map(Features::from),
             scores: item.scores.map(|scores| scores.into_iter().map(score).collect()),
         }
     }

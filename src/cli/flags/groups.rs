@@ -39,7 +39,8 @@ pub struct InputFlags {
     /// The items' texts: item, text
     #[arg(long, value_name = "FILE")]
     pub texts: Option<Location>,
-    /// The items' features: the Extreme Classification Repository's format, libsvm or a SciPy .npz
+    /// The items' features. Dense: a NumPy .npy, or Parquet or JSON Lines with item, vector. Sparse: the
+    /// Extreme Classification Repository's format, libsvm or a SciPy .npz
     #[arg(long, value_name = "FILE")]
     pub features: Option<Location>,
     /// Another classifier's predictions: item, label, score. It must not have trained on the
@@ -93,6 +94,10 @@ pub struct FitFlags {
     /// Label trees to average; more are better and slower [default: 1]
     #[arg(long, value_name = "N")]
     pub trees: Option<usize>,
+    /// The labels' vectors, from the model that made dense --features: label, vector; or a NumPy .npy.
+    /// These labels need no example
+    #[arg(long, value_name = "FILE")]
+    pub label_features: Option<Location>,
     /// The vocabulary, whose labels need no example: a table of label, name and optionally language,
     /// annif:FILE, or SKOS as .ttl, .rdf or .nt [default: a label is its own name]
     #[arg(long, value_name = "FILE")]
@@ -176,6 +181,7 @@ impl From<TrainingFlags> for Training {
         Self {
             labels: labels.into(),
             inputs: inputs.into(),
+            label_features: fit.label_features,
             names: fit.names,
             language: fit.language,
             validation: fit.validation,

@@ -48,7 +48,7 @@ impl<'a> Naming<'a> {
 
     /// Whether there is a vocabulary, without which no name is shown.
     pub fn has_names(&self) -> bool {
-        self.labels.vocabulary.is_given()
+        self.labels.vocabulary.is_given() && !self.labels.vocabulary.is_bare_list
     }
 
     /// If there is a vocabulary, the name of the label with this id and key. One that has none goes by its key.

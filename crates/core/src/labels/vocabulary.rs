@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 pub struct Vocabulary {
     /// For each label, 1 if the vocabulary lists it. Such a label needs no example to be emitted.
     pub listed: Array<u8>,
+    /// Whether it is only a list of labels, such as those that have a vector, so that no name is shown.
+    #[serde(default)]
+    pub is_bare_list: bool,
     /// What labels are called.
     pub names: LabelNames,
     /// The broader labels of each.

@@ -8,7 +8,7 @@ use crate::{Location, Table};
 use arrow_array::builder::{Float32Builder, Int64Builder, StringBuilder};
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
-use arrow_array::{Array, ArrayRef, Float64Array, LargeStringArray, RecordBatch};
+use arrow_array::{Array, ArrayRef, Float64Array, LargeListArray, LargeStringArray, RecordBatch};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use labelprune_core::labels::NameKind;
@@ -42,7 +42,7 @@ fn item_field(kind: &DataType) -> Option<&Arc<Field>> {
     }
 }
 
-fn cast(column: &dyn Array, kind: &DataType, name: &str) -> Result<ArrayRef, String> {
+pub(crate) fn cast(column: &dyn Array, kind: &DataType, name: &str) -> Result<ArrayRef, String> {
     let strict = CastOptions { safe: false, ..CastOptions::default() };
     let problem =
         |why: String| format!("the {name} column, of type {}, cannot be read: {why}", column.data_type());
@@ -52,29 +52,38 @@ fn cast(column: &dyn Array, kind: &DataType, name: &str) -> Result<ArrayRef, Str
     cast_with_options(column, kind, &strict).map_err(|error| problem(error.to_string()))
 }
 
-/// A column's values, and where each row's start if it holds lists.
-fn flatten(column: &ArrayRef, name: &str) -> Result<(ArrayRef, Option<ArrayRef>), String> {
-    let Some(item) = item_field(column.data_type()) else { return Ok((column.clone(), None)) };
-    let lists = cast(column, &DataType::LargeList(item.clone()), name)?;
-    Ok((lists.as_list::<i64>().values().clone(), Some(lists)))
+fn span_of_all(lists: &LargeListArray) -> Range<usize> {
+    lists.offsets()[0] as usize..lists.offsets()[lists.len()] as usize
 }
 
-fn span(lists: &Option<ArrayRef>, row: usize) -> Range<usize> {
+/// A column's values, and where each row's start if it holds lists.
+pub(crate) fn flatten(column: &ArrayRef, name: &str) -> Result<(ArrayRef, Option<ArrayRef>), String> {
+    let Some(item) = item_field(column.data_type()) else { return Ok((column.clone(), None)) };
+    let lists = cast(column, &DataType::LargeList(item.clone()), name)?;
+    // A slice of a column keeps all the column's values, which would be converted again for each slice.
+    let own = span_of_all(lists.as_list());
+    Ok((lists.as_list::<i64>().values().slice(own.start, own.len()), Some(lists)))
+}
+
+pub(crate) fn span(lists: &Option<ArrayRef>, row: usize) -> Range<usize> {
     match lists.as_ref().map(|lists| lists.as_list::<i64>()) {
         None => row..row + 1,
         Some(lists) if lists.is_null(row) => 0..0,
-        Some(lists) => lists.offsets()[row] as usize..lists.offsets()[row + 1] as usize,
+        Some(lists) => {
+            let offsets = lists.offsets();
+            (offsets[row] - offsets[0]) as usize..(offsets[row + 1] - offsets[0]) as usize
+        }
     }
 }
 
-struct Texts {
+pub(crate) struct Texts {
     values: LargeStringArray,
     /// pandas stores a column of integers that has gaps as floats, and some databases as decimals.
     were_numbers: bool,
 }
 
 impl Texts {
-    fn new(column: &dyn Array, name: &str) -> Result<Self, String> {
+    pub fn new(column: &dyn Array, name: &str) -> Result<Self, String> {
         Ok(Self {
             values: cast(column, &DataType::LargeUtf8, name)?.as_string().clone(),
             were_numbers: column.data_type().is_numeric(),
@@ -82,7 +91,7 @@ impl Texts {
     }
 
     #[inline]
-    fn get(&self, index: usize) -> &str {
+    pub fn get(&self, index: usize) -> &str {
         let text = if self.values.is_null(index) { "" } else { self.values.value(index) };
         match text {
             "NaN" if self.were_numbers => "",
@@ -129,6 +138,9 @@ fn convert_names(records: &RecordBatch, places: Places, before: usize) -> Result
 fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -> Result<Batch, String> {
     if table == Table::Names {
         return convert_names(records, places, before);
+    }
+    if table.has_vectors() {
+        return super::dense::convert(records, places, table, before);
     }
     let column = |index: usize| {
         places[index].map(|place| flatten(records.column(place), table.column(index))).transpose()

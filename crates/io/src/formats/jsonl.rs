@@ -71,6 +71,26 @@ fn push_names(values: [Option<&str>; 3], batch: &mut Batch) -> Result<(), String
     Ok(())
 }
 
+/// The numbers of a list, unless it is null.
+pub(crate) fn vector(value: &str) -> Result<Option<Vec<f32>>, String> {
+    if value == "null" {
+        return Ok(None);
+    }
+    let list = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let list = list.ok_or_else(|| format!("expected a list of numbers but found {}", shown(value)))?;
+    let number = |text: &str| {
+        fast_float2::parse(text.trim_ascii())
+            .map_err(|_| format!("the vector holds {}; it needs finite numbers", shown(text.trim())))
+    };
+    list.trim_ascii().split_terminator(',').map(number).collect::<Result<_, _>>().map(Some)
+}
+
+fn push_vector([name, numbers, _]: [Option<&str>; 3], line: u64, batch: &mut Batch) -> Result<(), String> {
+    let name = name.map(text).transpose()?;
+    let vector = vector(numbers.unwrap_or("null"))?;
+    batch.push_vector(name.as_deref(), vector.as_deref(), || format!("line {line}"))
+}
+
 fn push([first, second, number]: [Option<&str>; 3], table: Table, batch: &mut Batch) -> Result<(), String> {
     if table == Table::Names {
         return push_names([first, second, number], batch);
@@ -104,19 +124,23 @@ pub(crate) fn parse(block: &Block, wanted: Wanted, batch: &mut Batch) -> Result<
         let fault = Fault::at(number);
         let mut parser = serde_json::Deserializer::from_str(line);
         parser.deserialize_map(&mut object).and_then(|()| parser.end()).map_err(|error| {
-            fault(format!(
-                "{} is not valid at column {}; write one JSON object a line",
-                shown(line),
-                error.column()
-            ))
+            let remedy = match line.contains("NaN") || line.contains("Infinity") {
+                true => "write one JSON object a line, and no NaN or Infinity",
+                false => "write one JSON object a line",
+            };
+            fault(format!("{} is not valid at column {}; {remedy}", shown(line), error.column()))
         })?;
         if object.keys != known_keys {
             places = wanted.find(&object.keys, |_| true).map_err(Fault::at(number))?;
             known_keys.clone_from(&object.keys);
         }
         let places = places.ok_or_else(|| Fault::new(number, wanted.missing(line, false)))?;
-        push(places.map(|place| place.map(|place| object.values[place])), wanted.table, batch)
-            .map_err(fault)?;
+        let values = places.map(|place| place.map(|place| object.values[place]));
+        let pushed = match wanted.table.has_vectors() {
+            true => push_vector(values, number, batch),
+            false => push(values, wanted.table, batch),
+        };
+        pushed.map_err(fault)?;
     }
     Ok(())
 }

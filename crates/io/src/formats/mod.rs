@@ -3,6 +3,7 @@
 pub(crate) mod annif;
 pub(crate) mod arrow;
 pub(crate) mod delimited;
+pub(crate) mod dense;
 pub(crate) mod fasttext;
 pub(crate) mod jsonl;
 mod npy;

@@ -1,12 +1,19 @@
-//! Reads one array of an `.npz` file, in NumPy's `.npy` format (versions 1 to 3).
+//! Reads an array in NumPy's `.npy` format (versions 1 to 3), alone or from an `.npz` file.
 
+use arrow_array::types::{ArrowPrimitiveType, Float16Type};
 use std::io::Read;
+
+type Half = <Float16Type as ArrowPrimitiveType>::Native;
 
 /// An array whose header has been read.
 pub(super) struct Npy<R> {
     input: R,
     /// NumPy's code for the element, such as `<f4`.
     element: String,
+    /// Its size in each dimension.
+    pub shape: Vec<u64>,
+    /// Whether it is stored a column at a time.
+    pub is_by_column: bool,
     /// The number of elements that the header promises. Nothing is allocated on its word.
     left: u64,
 }
@@ -24,24 +31,22 @@ impl<R: Read> Npy<R> {
         };
         let start = read(8)?;
         if !start.starts_with(b"\x93NUMPY") {
-            return Err("a member is not a NumPy array".into());
+            return Err("it holds something other than a NumPy array".into());
         }
         let length = read(if start[6] == 1 { 2 } else { 4 })?
             .iter()
             .rev()
             .fold(0, |length, &byte| length << 8 | u64::from(byte));
         let header = String::from_utf8_lossy(&read(length.min(1 << 16))?).into_owned();
-        let count = |shape: &str| {
-            shape
-                .split(',')
-                .map(str::trim)
-                .filter(|size| !size.is_empty())
-                .try_fold(1u64, |count, size| count.checked_mul(size.parse().ok()?))
-        };
-        let described = between(&header, "'descr'", '\'', '\'')
-            .zip(between(&header, "'shape'", '(', ')').and_then(count));
-        let (element, left) = described.ok_or("an array's header is not understood")?;
-        Ok(Self { input, element: element.into(), left })
+        let unknown = "an array's header is not understood";
+        let element = between(&header, "'descr'", '\'', '\'').ok_or(unknown)?.into();
+        let sizes = between(&header, "'shape'", '(', ')').ok_or(unknown)?.split(',').map(str::trim);
+        let shape: Result<Vec<u64>, _> = sizes.filter(|size| !size.is_empty()).map(str::parse).collect();
+        let shape = shape.map_err(|_| unknown)?;
+        let left = shape.iter().try_fold(1u64, |count, &size| count.checked_mul(size)).ok_or(unknown)?;
+        let is_by_column =
+            between(&header, "'fortran_order'", ':', ',').is_some_and(|is| is.trim() == "True");
+        Ok(Self { input, element, shape, is_by_column, left })
     }
 
     /// The array as ASCII text, whether it holds bytes or characters.
@@ -72,6 +77,7 @@ impl<R: Read> Npy<R> {
             let count = self.left.min(1 << 13) as usize;
             numbers.clear();
             match self.element.as_str() {
+                "<f2" => self.fill(count, &mut numbers, |bytes| Half::from_le_bytes(bytes).to_f64()),
                 "<f4" => self.fill(count, &mut numbers, |bytes| f32::from_le_bytes(bytes).into()),
                 "<f8" => self.fill(count, &mut numbers, f64::from_le_bytes),
                 "|b1" | "|u1" => self.fill(count, &mut numbers, |bytes| u8::from_le_bytes(bytes).into()),

@@ -6,6 +6,7 @@ use super::features::FeatureRows;
 use super::pairs::{Pairs, Scale};
 use super::sorted_labels::SortedLabels;
 use super::texts::TextRows;
+use super::vectors::VectorRows;
 use super::vocabulary::Declared;
 use crate::batch::Batch;
 use crate::concepts::Concepts;
@@ -28,6 +29,7 @@ pub(super) enum Role {
     Unjudged,
     List,
     Features,
+    LabelFeatures,
     Texts,
     Graph,
 }
@@ -40,6 +42,7 @@ impl Role {
             Self::Parents => Table::Parents,
             Self::List => Table::Items,
             Self::Features => Table::Features,
+            Self::LabelFeatures => Table::LabelFeatures,
             Self::Texts => Table::Texts,
             Self::Graph => Table::Graph,
         }
@@ -59,6 +62,10 @@ pub(super) struct ItemsBuilder {
     edges: Option<EdgeRows>,
     texts: Option<TextRows>,
     features: Option<FeatureRows>,
+    /// The features that came in a dense form.
+    vectors: VectorRows,
+    /// The labels' vectors, by their ids as read.
+    label_vectors: Option<VectorRows>,
     /// The features that came in one file with labels.
     carried_features: FeatureRows,
     listed: Option<Vec<u32>>,
@@ -101,6 +108,8 @@ impl ItemsBuilder {
             edges: None,
             texts: None,
             features: None,
+            vectors: VectorRows::default(),
+            label_vectors: None,
             carried_features: FeatureRows::default(),
             listed: None,
             vocabulary: None,
@@ -141,7 +150,13 @@ impl ItemsBuilder {
             Role::Features => {
                 let items = intern(&mut self.items, batch, 0)?;
                 self.features.get_or_insert_default().add(batch, &items);
+                self.vectors.add(batch, &items)?;
                 Ok(items)
+            }
+            Role::LabelFeatures => {
+                let labels = intern(&mut self.labels, batch, 0)?;
+                self.label_vectors.get_or_insert_default().add(batch, &labels)?;
+                Ok(Vec::new())
             }
             Role::Texts => {
                 let items = intern(&mut self.items, batch, 0)?;
@@ -252,11 +267,34 @@ impl ItemsBuilder {
         dataset.examples.vocabulary =
             Vocabulary { replaced: replaced.len(), ..vocabulary.unwrap_or_default() };
         let carried = Some(self.carried_features).filter(|features| !features.is_empty());
-        dataset.items.features = self.features.or(carried).map(FeatureRows::finish);
+        dataset.items.feature_length = self.vectors.length;
+        dataset.items.features = match self.vectors.length {
+            Some(_) => Some(self.vectors.finish((0..height as u32).map(Some))),
+            None => self.features.or(carried).map(FeatureRows::finish),
+        };
+        if let Some(vectors) = &self.label_vectors {
+            add_label_features(&mut dataset.examples, vectors, &sorted);
+        }
         dataset.items.texts = self.texts.map(TextRows::finish);
         dataset.items.graph = self.edges.map(|edges| edges.finish(height, self.queries.into_strings()));
         dataset
     }
+}
+
+/// Gives labels their vectors. Such a label needs no example, as if a vocabulary listed it.
+fn add_label_features(examples: &mut Examples, vectors: &VectorRows, sorted: &SortedLabels) {
+    let vocabulary = &mut examples.vocabulary;
+    let mut listed = vocabulary.listed.to_vec();
+    listed.resize(sorted.labels.len(), 0);
+    let mut ids_as_read = vec![None; listed.len()];
+    for as_read in vectors.owners() {
+        let label = sorted.id(as_read) as usize;
+        listed[label] = 1;
+        ids_as_read[label] = Some(as_read);
+    }
+    vocabulary.is_bare_list = !vocabulary.is_given();
+    vocabulary.listed = listed.into();
+    examples.label_features = Some(vectors.finish(ids_as_read.into_iter()));
 }
 
 fn each_once(mut rows: Vec<u32>, height: usize) -> Vec<u32> {

@@ -3,7 +3,8 @@
 use super::builder::{ItemsBuilder, Role};
 use super::dataset::Dataset;
 use super::joining::{
-    Numbered, Overlap, check_validation, collision, require_listed_label, require_shared_label,
+    Numbered, Overlap, check_label_features, check_validation, collision, require_listed_label,
+    require_shared_label,
 };
 use super::pairs::Scale;
 use super::vocabulary;
@@ -39,6 +40,8 @@ pub struct ItemFiles<'a> {
     pub parents: Option<&'a Location>,
     /// The items' features.
     pub features: Option<&'a Location>,
+    /// The labels' vectors, in the space of the items' dense features.
+    pub label_features: Option<&'a Location>,
     /// The items' texts.
     pub texts: Option<&'a Location>,
     /// The click graph.
@@ -85,6 +88,9 @@ impl ItemFiles<'_> {
         if let Some(location) = self.graph {
             reading.joined(location, Role::Graph)?;
         }
+        if let Some(location) = self.label_features {
+            reading.table(location, Role::LabelFeatures, 0)?;
+        }
         if let Some(location) = self.names {
             reading.builder.add_vocabulary(vocabulary::read(location, reader)?);
         }
@@ -102,6 +108,9 @@ impl ItemFiles<'_> {
         }
         if let Some(location) = self.validation {
             check_validation(location, &dataset.examples, &dataset.items)?;
+        }
+        if let Some(location) = self.label_features {
+            check_label_features(location, &dataset.examples, &dataset.items)?;
         }
         if let Some(location) = self.names {
             require_listed_label(location, &dataset.examples)?;

@@ -4,9 +4,9 @@ use crate::error::{Error, Result, shown};
 use crate::location::Location;
 use labelprune_core::Argument::Setting;
 use labelprune_core::items::{Examples, Items, Truth};
-use labelprune_core::message;
 use labelprune_core::sparse::Matrix;
 use labelprune_core::store::StringList;
+use labelprune_core::{Input, message};
 
 /// Two tables with this many labels each and none in common name them differently. Fewer may differ by chance.
 const MANY_LABELS: usize = 20;
@@ -129,6 +129,34 @@ pub(super) fn require_listed_label(location: &Location, examples: &Examples) -> 
     Err(location.problem(format!(
         "it names none of the labels: it has labels like {ours}, and they are like {theirs}"
     )))
+}
+
+/// Checks that the labels' vectors, read from `location`, fit the items' and cover a label of the examples.
+pub(super) fn check_label_features(location: &Location, examples: &Examples, items: &Items) -> Result<()> {
+    let Some(vectors) = &examples.label_features else { return Ok(()) };
+    let has_vector = |label: u32| !vectors.row(label as usize).is_empty();
+    let Some(ours) = vectors.all_rows().find(|&label| has_vector(label)) else {
+        return Err(location.problem("it has no vector"));
+    };
+    let length = vectors.width();
+    if items.feature_length != Some(length) {
+        let theirs = items.feature_length.map_or("no dense vectors".into(), |theirs| format!("{theirs}"));
+        return Err(location.problem(message![
+            format!("its vectors have {length} numbers, but the items have {theirs}; give "),
+            Input::Features,
+            " dense vectors from the same model"
+        ]));
+    }
+    let known = examples.truth.labels.entries();
+    match known.first() {
+        Some(theirs) if !known.iter().any(|label| has_vector(label.id)) => {
+            let [ours, theirs] = [ours, theirs.id].map(|label| shown(examples.labels.get(label as usize)));
+            Err(location.problem(format!(
+                "it has none of the examples' labels: it has labels like {ours}, and they are like {theirs}"
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Checks that the validation items, read from `location`, are no examples, and that some have an input.

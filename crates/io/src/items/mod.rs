@@ -13,8 +13,9 @@ mod records;
 mod replacements;
 mod sorted_labels;
 mod texts;
+mod vectors;
 mod vocabulary;
 
 pub use dataset::Dataset;
 pub use files::ItemFiles;
-pub use records::{Edge, OutsideScore, Record, from_records};
+pub use records::{Edge, Features, OutsideScore, Record, from_records};

@@ -18,10 +18,28 @@ pub struct Record {
     pub text: Option<String>,
     /// The queries that lead to it.
     pub queries: Option<Vec<Edge>>,
-    /// Its features, by index.
-    pub features: Option<Vec<Entry>>,
+    /// Its features.
+    pub features: Option<Features>,
     /// What outside classifiers say of it.
     pub scores: Option<Vec<OutsideScore>>,
+}
+
+/// An item's features.
+pub enum Features {
+    /// Values by index.
+    Sparse(Vec<Entry>),
+    /// A vector.
+    Dense(Vec<f32>),
+}
+
+fn push_sparse(features: &[Entry], batch: &mut Batch) -> Result<(), String> {
+    for feature in features {
+        xmc::check_index(feature.id.into())?;
+        if !feature.value.is_finite() {
+            return Err(format!("the value of the feature {} is not a finite number", feature.id));
+        }
+    }
+    xmc::push_row(Table::Features, &mut features.to_vec(), batch)
 }
 
 /// A query that leads to an item.
@@ -57,19 +75,11 @@ impl Record {
                     batch.push(name, &score.label, score.score)?;
                 }
             }
-            Role::Features => {
-                let mut row = self.features.clone().unwrap_or_default();
-                for feature in &row {
-                    xmc::check_index(feature.id.into())?;
-                    if !feature.value.is_finite() {
-                        return Err(format!(
-                            "the value of the feature {} is not a finite number",
-                            feature.id
-                        ));
-                    }
-                }
-                xmc::push_row(Table::Features, &mut row, batch)?;
-            }
+            Role::Features => match &self.features {
+                Some(Features::Dense(vector)) => batch.push_vector(None, Some(vector), String::new)?,
+                Some(Features::Sparse(features)) => push_sparse(features, batch)?,
+                None => push_sparse(&[], batch)?,
+            },
             _ => batch.push(name, "", None)?,
         }
         Ok(())
@@ -86,6 +96,11 @@ pub fn from_records(records: &[Record], classifiers: usize) -> Result<Items> {
             "the model was trained on {classifiers} outside classifiers, so it has none numbered {}",
             unknown.classifier
         )));
+    }
+    let forms = || records.iter().filter_map(|record| record.features.as_ref());
+    let is_dense = |features: &Features| matches!(features, Features::Dense(_));
+    if forms().any(is_dense) && !forms().all(is_dense) {
+        return Err(Error::call("some items have dense features and others sparse ones; give all one form"));
     }
     // The list gives every record its row, whichever inputs it has.
     let mut roles = vec![Role::List];
