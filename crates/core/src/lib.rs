@@ -3,6 +3,7 @@
 //!
 //! This crate touches no terminal, no network and no file but the model's.
 
+pub mod dense;
 mod error;
 pub mod evidence;
 pub mod features;

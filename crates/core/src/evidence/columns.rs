@@ -4,6 +4,7 @@ use super::measure::{Measure, Transform};
 use super::pool::CandidatePool;
 use super::table::Table;
 use crate::sparse::Entry;
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -111,6 +112,11 @@ impl ColumnReader {
 
     /// Sets `evidence` to the pool's candidates with their values from `table`.
     pub fn read(&self, pool: &CandidatePool, table: &Table, evidence: &mut Evidence) {
+        dispatch!(Level::new(), _simd => self.fill(pool, table, evidence));
+    }
+
+    #[inline(always)]
+    fn fill(&self, pool: &CandidatePool, table: &Table, evidence: &mut Evidence) {
         pool.candidates().clone_into(&mut evidence.candidates);
         let columns = self.floors.len();
         evidence.values.resize(evidence.candidates.len() * columns, 0);

@@ -166,7 +166,7 @@ fn checked_head(file: &[u8]) -> Result<Head, String> {
 }
 
 /// Reads what [`write`] wrote, in any version. `parse` gets the version and the description. `file`
-/// must start at a multiple of 8 in memory.
+/// must start at a multiple of 64 in memory.
 pub fn read<T>(file: Bytes, parse: impl FnOnce(u64, &[u8]) -> serde_json::Result<T>) -> Result<T> {
     let head = checked_head(&file).map_err(Error::Model)?;
     let description_end = size_of::<Head>() + head.description_len as usize;
@@ -179,16 +179,20 @@ pub fn read<T>(file: Bytes, parse: impl FnOnce(u64, &[u8]) -> serde_json::Result
 
 /// Copies bytes to where [`read`] can use them.
 pub fn aligned(bytes: &[u8]) -> Bytes {
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    #[repr(C, align(64))]
+    struct Line([u8; ALIGN]);
+
     struct Aligned {
-        words: Vec<u64>,
+        lines: Vec<Line>,
         len: usize,
     }
     impl AsRef<[u8]> for Aligned {
         fn as_ref(&self) -> &[u8] {
-            &bytemuck::cast_slice(&self.words)[..self.len]
+            &bytemuck::cast_slice(&self.lines)[..self.len]
         }
     }
-    Bytes::from_owner(Aligned { words: bytemuck::pod_collect_to_vec(bytes), len: bytes.len() })
+    Bytes::from_owner(Aligned { lines: bytemuck::pod_collect_to_vec(bytes), len: bytes.len() })
 }
 
 /// Maps a file for [`read`].

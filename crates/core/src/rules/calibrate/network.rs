@@ -4,7 +4,10 @@
 //! near 0 and are shrunk towards it, so with few examples this is logistic regression. All products
 //! are dense and batched, which makes it several times faster than boosted trees to fit and to apply.
 
+use crate::dense::floats::{add_scaled, dot};
+use crate::dense::view;
 use crate::store::Array;
+use fearless_simd::{Level, dispatch};
 use rand::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -13,79 +16,6 @@ use serde::{Deserialize, Serialize};
 const FIRST: usize = 64;
 /// Units in the second layer.
 const SECOND: usize = 32;
-
-/// A row-major matrix in a slice, or its transpose.
-#[derive(Clone, Copy)]
-struct View<'a> {
-    values: &'a [f32],
-    rows: usize,
-    columns: usize,
-    row_stride: isize,
-    column_stride: isize,
-}
-
-fn view(values: &[f32], columns: usize) -> View<'_> {
-    View { values, rows: values.len() / columns, columns, row_stride: columns as isize, column_stride: 1 }
-}
-
-impl View<'_> {
-    fn transposed(self) -> Self {
-        Self {
-            values: self.values,
-            rows: self.columns,
-            columns: self.rows,
-            row_stride: self.column_stride,
-            column_stride: self.row_stride,
-        }
-    }
-
-    /// Sets `out` to this times `other`.
-    fn times(self, other: View, out: &mut [f32]) {
-        assert!(other.rows == self.columns && out.len() == self.rows * other.columns);
-        let product_factor = 1.0;
-        let old_out_factor = 0.0;
-        // SAFETY: `view` gives a shape and strides that lie within the slice, and `out` has the
-        // product's size.
-        unsafe {
-            matrixmultiply::sgemm(
-                self.rows,
-                self.columns,
-                other.columns,
-                product_factor,
-                self.values.as_ptr(),
-                self.row_stride,
-                self.column_stride,
-                other.values.as_ptr(),
-                other.row_stride,
-                other.column_stride,
-                old_out_factor,
-                out.as_mut_ptr(),
-                other.columns as isize,
-                1,
-            );
-        }
-    }
-}
-
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    /// Separate sums, which the compiler can keep in SIMD lanes.
-    const SUMS: usize = 8;
-    let (a_chunks, a_rest) = a.as_chunks::<SUMS>();
-    let (b_chunks, b_rest) = b.as_chunks::<SUMS>();
-    let mut sums = [0.0; SUMS];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        for lane in 0..SUMS {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
-}
-
-fn add_scaled(sums: &mut [f32], values: &[f32], factor: f32) {
-    for (sum, value) in sums.iter_mut().zip(values) {
-        *sum += factor * value;
-    }
-}
 
 #[inline]
 fn rectify(value: f32) -> f32 {
@@ -135,6 +65,11 @@ pub struct Activations {
 
 /// Sets `activations.outputs` for the rows of `batch`.
 pub(super) fn forward(weights: &[f32], batch: &[f32], columns: usize, activations: &mut Activations) {
+    dispatch!(Level::new(), _simd => run_forward(weights, batch, columns, activations));
+}
+
+#[inline(always)]
+fn run_forward(weights: &[f32], batch: &[f32], columns: usize, activations: &mut Activations) {
     let weights = parts(weights, columns);
     let Activations { first, second, outputs, .. } = activations;
     let rows = batch.len() / columns;
@@ -156,6 +91,17 @@ pub(super) fn forward(weights: &[f32], batch: &[f32], columns: usize, activation
 
 /// Sets `gradient`, given the derivative of the loss by each output of the last [`forward`].
 pub(super) fn backward(
+    weights: &[f32],
+    batch: &[f32],
+    errors: &[f32],
+    activations: &mut Activations,
+    gradient: &mut [f32],
+) {
+    dispatch!(Level::new(), _simd => run_backward(weights, batch, errors, activations, gradient));
+}
+
+#[inline(always)]
+fn run_backward(
     weights: &[f32],
     batch: &[f32],
     errors: &[f32],
@@ -219,10 +165,14 @@ impl Network {
     pub fn standardise(&self, rows: &[i16], batch: &mut Vec<f32>) {
         let means = &*self.means;
         let scales = &*self.scales;
-        for row in rows.chunks_exact(means.len()) {
-            let columns = row.iter().zip(means).zip(scales);
-            batch.extend(columns.map(|((&value, mean), scale)| (f32::from(value) - mean) * scale));
-        }
+        let start = batch.len();
+        batch.resize(start + rows.len(), 0.0);
+        let both = batch[start..].chunks_exact_mut(means.len()).zip(rows.chunks_exact(means.len()));
+        dispatch!(Level::new(), _simd => for (standard, row) in both {
+            for (standard, ((&value, mean), scale)) in standard.iter_mut().zip(row.iter().zip(means).zip(scales)) {
+                *standard = (f32::from(value) - mean) * scale;
+            }
+        });
     }
 }
 
