@@ -3,6 +3,7 @@
 mod calibration;
 mod commands;
 mod documentation;
+mod evidence;
 mod experiments;
 mod faults;
 mod honesty;

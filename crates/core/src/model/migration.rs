@@ -109,7 +109,17 @@ fn source(kind: &str, fields: Object) -> Value {
         "tree" => with(fields, json!({ "limits": { "beam": 10, "surplus": 8 } })),
         "neighbours" => with(fields, json!({ "limits": { "neighbours": 40, "budget": 8000 } })),
         "names" => {
-            json!({ "limits": { "common": 400, "least_coverage": 0.15, "opening_words": 14, "form_words": 0, "choice": "sum_of_names" }, "index": with_term_table(fields) })
+            let limits = json!({
+                "common": 400,
+                "least_coverage": 0.15,
+                "coverage_power": 3,
+                "opening_words": 14,
+                "form_words": 0,
+                "first_names": usize::MAX,
+                "breadth": 1,
+                "choice": "sum_of_names",
+            });
+            json!({ "limits": limits, "index": with_term_table(fields) })
         }
         "substitution" => with(fields, json!({ "limits": { "leaders": 10, "depth_divisor": 2 } })),
         _ => fields.into(),

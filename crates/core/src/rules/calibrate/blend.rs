@@ -78,6 +78,12 @@ impl Blend {
         (0..NEWTON_STEPS).fold(Self::PLAIN, |blend, _| blend.newton_step(&likely))
     }
 
+    /// The blend for the mean of two networks, if this is the one for either alone. What it takes from the
+    /// network's log-odds makes up for their noise, and the mean has half of that.
+    pub fn for_two_networks(self) -> Self {
+        Self { network: self.network.midpoint(1.0), constant: self.constant / 2.0, ..self }
+    }
+
     /// What an offset adds to the final log-odds.
     #[inline]
     pub fn of_offset(self, offset: f32) -> f32 {

@@ -139,7 +139,7 @@ impl Calibration {
             hopeless: HOPELESS,
             offsets,
             blend,
-            unrecorded_blend: Some(unrecorded_blend),
+            unrecorded_blend: Some(unrecorded_blend.for_two_networks()),
         };
         Ok(Crossed { calibration, probabilities })
     }

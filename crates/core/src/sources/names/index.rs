@@ -1,7 +1,7 @@
 //! The labels' names, cut into terms.
 
 use crate::sparse::{Entry, Matrix};
-use crate::store::Array;
+use crate::store::{Array, prefetch};
 use crate::text::{Term, TermTable};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -105,6 +105,27 @@ impl NameIndex {
     pub fn names_of(&self, label: u32) -> Range<usize> {
         let ends = self.first_names.get(label as usize..label as usize + 2);
         ends.map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
+    }
+
+    /// Starts to load what is known of some names.
+    #[inline]
+    pub fn prefetch_names(&self, names: impl Iterator<Item = usize>) {
+        for name in names {
+            let first_term = self.terms.span(name).start;
+            prefetch(&self.names, name);
+            prefetch(self.terms.entries(), first_term);
+            prefetch(&self.expected, first_term);
+        }
+    }
+
+    /// Starts to load all that is known of some labels' first names.
+    pub fn prefetch(&self, labels: &[Entry]) {
+        let names = || labels.iter().filter_map(|label| self.names_of(label.id).next());
+        self.prefetch_names(names());
+        for name in names() {
+            prefetch(&self.traits, name);
+            prefetch(self.runs(name), 0);
+        }
     }
 
     /// A name's terms with their expected shares.

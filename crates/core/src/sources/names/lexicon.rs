@@ -67,16 +67,12 @@ fn cut(labels: Range<usize>, training: &Training, vectoriser: &Vectoriser) -> Sp
             if cut.names[first..].iter().rev().take(RECENT_NAMES).any(|other| other.hash == hash) {
                 continue;
             }
-            let starts = (cut.words.len(), cut.runs.len());
+            let first_word = cut.words.len();
+            let first_run = cut.runs.len();
             cut.words.extend(&text.terms);
             grams::for_each(&text.words, |hash, _| cut.runs.push(hash));
-            cut.names.push(Spelling {
-                label,
-                kind: name.kind,
-                words: starts.0..cut.words.len(),
-                runs: starts.1..cut.runs.len(),
-                hash,
-            });
+            let words = first_word..cut.words.len();
+            cut.names.push(Spelling { label, kind: name.kind, words, runs: first_run..cut.runs.len(), hash });
         }
     }
     cut
@@ -126,13 +122,14 @@ impl Lexicon {
         };
         in_ranges(labels, cut_some, |some| {
             for name in some.names {
-                let starts = (all.words.len(), all.runs.len());
+                let first_word = all.words.len();
+                let first_run = all.runs.len();
                 all.words
                     .extend(some.words[name.words.clone()].iter().filter_map(|word| numbering.word(word)));
                 all.runs.extend_from_slice(&some.runs[name.runs.clone()]);
                 all.names.push(Spelling {
-                    words: starts.0..all.words.len(),
-                    runs: starts.1..all.runs.len(),
+                    words: first_word..all.words.len(),
+                    runs: first_run..all.runs.len(),
                     ..name
                 });
             }

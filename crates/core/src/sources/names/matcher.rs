@@ -12,8 +12,8 @@ use crate::sparse::{Accumulator, Entry, keep_best, rank, sum_repeats};
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
-/// Coverage is raised to this in a proposal's score, since part of a name says little.
-const COVERAGE_POWER: i32 = 3;
+/// The breadth where most labels have no example.
+const BROAD: usize = 2;
 /// A word's usual inverse document frequency, by which a text's length is brought to TF-IDF's scale.
 const USUAL_RARITY: f32 = 5.0;
 /// With this much coverage an item has a name whole, but for rounding.
@@ -35,19 +35,29 @@ struct Limits {
     common: usize,
     /// A name with no more coverage than this is not proposed.
     least_coverage: f32,
+    /// Coverage is raised to this in a proposal's score, since part of a name says little.
+    coverage_power: i32,
     /// The words that are taken for a text's opening.
     opening_words: usize,
     /// The first words of each field whose other forms are looked for.
     form_words: usize,
+    /// A label's first names, which are always compared with the item. Any further ones, of which there may
+    /// be hundreds, are compared only if the search met them.
+    first_names: usize,
+    /// It proposes this many times the labels that it is asked for.
+    breadth: usize,
     choice: Choice,
 }
 
 const LIMITS: Limits = Limits {
     common: usize::MAX,
     least_coverage: 0.1,
+    coverage_power: 4,
     opening_words: 14,
     form_words: 64,
-    choice: Choice::BestName { surplus: 4 },
+    first_names: 3,
+    breadth: 1,
+    choice: Choice::BestName { surplus: 6 },
 };
 
 /// The labels' names, searchable by their terms.
@@ -68,7 +78,12 @@ impl Source for NameMatching {
     }
 
     fn fit(training: &Training) -> Result<Self> {
-        Ok(Self { limits: LIMITS, index: indexing::build(training)? })
+        // No other source reaches the labels that have no example, and they may be most.
+        let without_examples = training.labels.examples.iter().zip(training.known_without_examples);
+        let unused = without_examples.filter(|&(&examples, &is_known)| examples == 0 && is_known).count();
+        let is_broad = training.describes && 2 * unused > training.labels.len();
+        let limits = if is_broad { Limits { breadth: BROAD, ..LIMITS } } else { LIMITS };
+        Ok(Self { limits, index: indexing::build(training)? })
     }
 
     fn is_valid(&self, labels: usize) -> bool {
@@ -118,7 +133,7 @@ fn raise(most: &mut Accumulator, terms: &[Entry], value: f32) {
 
 impl Matcher<'_> {
     fn score(&self, name: Entry) -> f32 {
-        name.value.powi(COVERAGE_POWER) * self.index.names[name.index()].record.precision.sqrt()
+        name.value.powi(self.limits.coverage_power) * self.index.names[name.index()].record.precision.sqrt()
     }
 
     /// Leaves in `found` the names that the item covers enough, with their coverage.
@@ -128,24 +143,25 @@ impl Matcher<'_> {
         self.found.clear();
         self.found.extend(terms.filter(|term| by_term.span(term.index()).len() <= self.limits.common));
         by_term.prefetch_rows(&self.found);
+        self.coverage.clear();
         for term in &self.found {
             self.coverage.add(by_term.row(term.index()), self.presence.stress(term.id));
         }
         self.found.clear();
-        self.coverage.drain_into(&mut self.found);
-        self.found.retain(|name| name.value > self.limits.least_coverage);
+        self.found.extend(self.coverage.entries().filter(|name| name.value > self.limits.least_coverage));
     }
 
-    /// Adds how each candidate's best name stands to the others'.
-    fn describe_rivalry(&mut self, rows: &mut TypedPart<NameMeasures>) {
+    /// Adds how each candidate's best name stands to those of the others that some source voted for.
+    fn describe_rivalry(&mut self, pool: &CandidatePool, rows: &mut TypedPart<NameMeasures>) {
         let named = || {
             self.best_names
                 .iter()
                 .enumerate()
                 .filter_map(|(slot, name)| Some((slot, self.index.terms.row((*name)?))))
         };
+        let rivals = || named().filter(|&(slot, _)| pool.candidates()[slot].value > 0.0);
         self.best_by_term.clear();
-        for (slot, terms) in named().filter(|&(slot, _)| rows[slot].coverage > WHOLE) {
+        for (slot, terms) in rivals().filter(|&(slot, _)| rows[slot].coverage > WHOLE) {
             raise(&mut self.best_by_term, terms, rows[slot].words);
         }
         for (slot, terms) in named() {
@@ -154,7 +170,7 @@ impl Matcher<'_> {
             rows[slot].longer_name = (covering - rows[slot].words).max(0.0);
         }
         self.best_by_term.clear();
-        for (slot, terms) in named().filter(|&(slot, _)| rows[slot].coverage > 0.0) {
+        for (slot, terms) in rivals().filter(|&(slot, _)| rows[slot].coverage > 0.0) {
             raise(&mut self.best_by_term, terms, rows[slot].expected_coverage);
         }
         for (slot, terms) in named() {
@@ -171,6 +187,7 @@ impl Scorer for Matcher<'_> {
         Request { item, limit, .. }: Request,
         ranking: &mut Vec<Entry>,
     ) -> &mut dyn Findings {
+        let limit = limit.saturating_mul(self.limits.breadth);
         self.presence.read(item, self.index, self.limits.form_words);
         self.find_names();
         let mut found = std::mem::take(&mut self.found);
@@ -186,7 +203,7 @@ impl Scorer for Matcher<'_> {
             }
             Choice::BestName { surplus } => {
                 keep_best(&mut found, limit.saturating_mul(surplus));
-                self.index.terms.prefetch_rows(&found);
+                self.index.prefetch_names(found.iter().map(|name| name.index()));
                 for name in &mut found {
                     let terms = self.index.expected_terms(name.index());
                     let coverage =
@@ -206,6 +223,7 @@ impl Scorer for Matcher<'_> {
 
 impl Findings for Matcher<'_> {
     fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part) {
+        self.index.prefetch(pool.candidates());
         self.echoes.clear();
         for candidate in pool.candidates() {
             self.echoes.add_with(self.index.first_terms(candidate.id), |_| candidate.value);
@@ -220,8 +238,10 @@ impl Findings for Matcher<'_> {
         self.best_names.clear();
         for (slot, &candidate) in pool.candidates().iter().enumerate() {
             let mut all_squares = 0.0;
-            let fits =
-                self.index.names_of(candidate.id).filter(|_| words > 0).map(|name| comparison.fit(name));
+            let names = if words > 0 { self.index.names_of(candidate.id) } else { 0..0 };
+            let further = names.start.saturating_add(self.limits.first_names);
+            let is_compared = |&name: &usize| name < further || self.coverage.get(name as u32) > 0.0;
+            let fits = names.filter(is_compared).map(|name| comparison.fit(name));
             let best = fits
                 .inspect(|fit| all_squares += fit.coverage.powi(2))
                 .max_by(|a, b| a.merit().total_cmp(&b.merit()));
@@ -234,7 +254,7 @@ impl Findings for Matcher<'_> {
             comparison.describe_echoes(candidate, &self.echoes, row);
             self.best_names.push(best.map(|fit| fit.name));
         }
-        self.describe_rivalry(&mut rows);
+        self.describe_rivalry(pool, &mut rows);
     }
 
     fn reasons(&self, item: &Item, label: u32) -> Vec<Reason> {

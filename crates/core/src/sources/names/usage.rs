@@ -70,6 +70,8 @@ impl Usage {
         }
         training.watch.advance(0)?;
 
+        let rarest: Vec<Option<Word>> =
+            (0..lexicon.names.len()).map(|name| usage.rarest(lexicon.words(name))).collect();
         let mut in_labels = Stamps::new(terms);
         for &example in training.examples {
             for term in terms_of(example) {
@@ -87,7 +89,7 @@ impl Usage {
                     usage.terms[term as usize].in_labels += 1;
                     usage.terms[term as usize].in_both += u32::from(has(term));
                 }
-                let Some(rarest) = usage.rarest(words) else { continue };
+                let Some(rarest) = rarest[name].filter(|word| word.terms().any(has)) else { continue };
                 usage.names[name].with_word += u32::from(has(rarest.whole));
                 usage.names[name].with_stem += u32::from(has_stem(&rarest));
                 usage.names[name].with_all += u32::from(words.iter().all(has_stem));
