@@ -4,6 +4,7 @@
 //! This crate touches no terminal, no network and no file but the model's.
 
 pub mod dense;
+pub mod encoder;
 mod error;
 pub mod evidence;
 pub mod features;
