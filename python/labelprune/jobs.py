@@ -100,6 +100,7 @@ def tag(
     profile: int | None = None,
     union: bool = False,
     trees: int | None = None,
+    encoder: str | os.PathLike[str] | None = None,
     parents: Table = None,
     label_features: Table = None,
     names: Table = None,

@@ -109,7 +109,7 @@ class Tagger(BaseEstimator):
         the gamma of best held-out micro-F1. Changing the cut needs no new fit.
     rule : "calibrate", "prune" or "none"
     sources : list of str, default all that X allows
-    candidates, trees, seed : as the command's flags
+    candidates, trees, encoder, seed : as the command's flags
     names : dict, optional
         What a label is called in texts, if not by its own name. Such a label needs no example, but is
         ignored unless it has the type of Y's labels, or a column in Y.
@@ -135,6 +135,7 @@ class Tagger(BaseEstimator):
         sources: Sequence[str] | None = None,
         candidates: int | None = None,
         trees: int = 1,
+        encoder: str | os.PathLike[str] | None = None,
         names: Mapping[Any, str] | None = None,
         label_features: Any = None,
         seed: int = 0,
@@ -147,6 +148,7 @@ class Tagger(BaseEstimator):
         self.sources = sources
         self.candidates = candidates
         self.trees = trees
+        self.encoder = encoder
         self.names = names
         self.label_features = label_features
         self.seed = seed

@@ -20,7 +20,7 @@ impl Watch for Progress {
         let template = if steps == 0 {
             "{spinner} {elapsed:>4} {wide_msg}"
         } else {
-            "{bar:24} {percent:>3}% {wide_msg}"
+            "{bar:24} {percent:>3}% {eta:>4} left  {wide_msg}"
         };
         self.0.set_style(
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),

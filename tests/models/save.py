@@ -18,6 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import tiny_encoder
+
 # Below the chance at which the second network is no longer asked, so both sides of it are kept.
 LOW_GAMMA = "0.003"
 # What `inspect` says of the model itself, and no later change of presentation should move.
@@ -50,6 +52,7 @@ class Case:
     data: str
     inputs: str
     settings: str
+    labels: str = "labels.tsv"
 
 
 ALL_INPUTS = "--graph edges.tsv --texts texts.tsv --features features.txt --scores first.tsv --scores second.tsv"
@@ -61,6 +64,8 @@ CASES = [
         ALL_INPUTS,
         "--names names.tsv --parents parents.tsv --drop drop.txt --trees 2 --rounds 2 --gamma 0.3",
     ),
+    Case("encoder", "mixed", "--texts texts.tsv", "--names names.ttl --encoder tiny", labels="uris.tsv"),
+    Case("dense", "mixed", "--features vectors.jsonl", "--label-features label-vectors.jsonl"),
     Case("precision", "mixed", "--graph edges.tsv", "--precision 0.7"),
     Case("top", "mixed", "--features features.txt", "--top 3"),
     Case("prune-graph", "mixed", "--graph edges.tsv", "--rule prune --rounds 2 --gamma 0.2"),
@@ -86,6 +91,15 @@ class Item:
 def write_table(path: Path, header: str, rows: Iterable[tuple[object, ...]]) -> None:
     lines = [header, *("\t".join(map(str, row)) for row in rows)]
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def write_vectors(path: Path, key: str, vectors: Iterable[tuple[object, list[float]]]) -> None:
+    path.write_text("".join(json.dumps({key: name, "vector": vector}) + "\n" for name, vector in vectors))
+
+
+def vector_of(labels: list[Label], noise: random.Random) -> list[float]:
+    own = [random.Random(label.id) for label in labels]
+    return [round(noise.gauss(0, 0.5) + sum(chance.gauss(0, 1) for chance in own), 2) for _ in range(20)]
 
 
 class World:
@@ -163,6 +177,8 @@ class World:
         for name, scale, shift in [("first.tsv", 1, 0), ("second.tsv", 6, -3)]:
             rows = ((n, *scored) for n, item in numbered for scored in self.scores(item, scale, shift).items())
             write_table(folder / name, "item\tlabel\tscore", rows)
+        noise = random.Random(len(items))
+        write_vectors(folder / "vectors.jsonl", "item", enumerate(vector_of(item.labels, noise) for item in items))
 
     def write_training(self, folder: Path) -> None:
         items = self.examples()
@@ -173,6 +189,18 @@ class World:
         write_table(folder / "names.tsv", "label\tname", names)
         parents = ((label.id, f"Topic {label.topic}") for label in self.labels[::5])
         write_table(folder / "parents.tsv", "label\tparent", parents)
+        concepts = (
+            f'<{label.id}> a skos:Concept ; skos:prefLabel "{label.names[0]}" ; skos:broader <L{label.topic}> .\n'
+            for label in self.labels
+        )
+        prefixes = "@base <x:/> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n"
+        (folder / "names.ttl").write_text(prefixes + "".join(concepts), encoding="utf-8")
+        uris = ((number, f"x:/{label.id}") for number, item in enumerate(items) for label in item.labels)
+        write_table(folder / "uris.tsv", "item\tlabel", uris)
+        tiny_encoder.write(folder / "tiny", [[word, f"{word}s"] for word in dict.fromkeys(self.name_words)])
+        noise = random.Random(0)
+        vectors = ((label.id, vector_of([label], noise)) for label in self.labels)
+        write_vectors(folder / "label-vectors.jsonl", "label", vectors)
         # These two are frequent, so they would be emitted.
         (folder / "drop.txt").write_text("L0\nL1\n")
 
@@ -196,7 +224,7 @@ def save_case(binary: Path, case: Case, scratch: Path, out: Path) -> int:
     """Returns the format version of the model."""
     training = scratch / case.data / "training"
     asked = scratch / case.data / "asked"
-    run(binary, training, f"train --labels labels.tsv {case.inputs} {case.settings} -o ../asked/model.lp")
+    run(binary, training, f"train --labels {case.labels} {case.inputs} {case.settings} -o ../asked/model.lp")
     model = (asked / "model.lp").read_bytes()
     summary = json.loads(run(binary, asked, "inspect model.lp --json"))
 

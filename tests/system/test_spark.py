@@ -117,6 +117,12 @@ def test_predictions_have_names_in_the_language_asked_for(spark, tmp_path):
         cluster.predict(tmp_path / "m.lp", texts=frame, language="fi")
 
 
+def test_a_model_brings_its_encoder(spark, foreign):
+    rows = [(str(item), foreign.texts[item]) for item in range(900, 1200)]
+    ours = cluster.predict(foreign.folder / "model.lp", texts=spark.createDataFrame(rows, "item string, text string"))
+    assert {(row.item, row.label): row.score for row in ours.collect()} == pytest.approx(foreign.predicted, abs=1e-7)
+
+
 def test_the_job_survives_the_death_of_an_executor(frames, tables, tmp_path):
     def kill_once(batches):
         if pyspark.TaskContext.get().partitionId() == 2 and not (tmp_path / "killed").exists():

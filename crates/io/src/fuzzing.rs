@@ -124,6 +124,8 @@ static TRAINED: LazyLock<(Items, Vec<u8>)> = LazyLock::new(|| {
     let (examples, mut bytes) =
         (Examples { labels, truth: Truth::new(matrix, None), ..Examples::default() }, Vec::new());
     Fit {
+        encoder: None,
+        cache: &labelprune_core::encoder::NoCache,
         items: &items,
         examples: &examples,
         others: &[],

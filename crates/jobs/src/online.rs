@@ -87,6 +87,7 @@ impl OnlineModel {
     pub fn open(path: &Path, options: &CutOptions, language: Option<&str>, reader: Reader) -> Result<Self> {
         let cut = options.check()?;
         let model = model_file::copy(path)?;
+        model.prepare()?;
         let dropped = model.labels().keys_of(&options.read_dropped(reader)?, "drop")?;
         let selection = model.select(cut, &dropped)?;
         let summary = model.summary();

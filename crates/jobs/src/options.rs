@@ -72,6 +72,8 @@ pub struct FitOptions {
     pub propagation: PropagationOptions,
     /// Label trees to average.
     pub trees: Option<usize>,
+    /// The model that reads the meaning of texts and names: its folder, or its name on the Hugging Face Hub.
+    pub encoder: Option<String>,
     /// Fixes every random choice.
     pub seed: Option<u64>,
 }

@@ -11,6 +11,7 @@ use labelprune_core::labels::Naming;
 use labelprune_core::model::{Emitted, Model, Run, Selection, Traits};
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::rules::promise::Promise;
+use labelprune_encoders::DiskCache;
 use labelprune_io::items::ItemFiles;
 use labelprune_io::{Location, Reader};
 use serde::Serialize;
@@ -118,7 +119,7 @@ impl Predict<'_> {
         self.with_model(|model| {
             let Prepared { items, rows, selection } = self.prepare(model, self.cut.check()?, reader)?;
             Ok(model.survey(Run {
-                binding: &model.bind(&items)?,
+                binding: &model.bind(&items)?.encoding(&rows, &DiskCache::of_user(), reader.watch)?,
                 rows: &rows,
                 selection: &selection,
                 watch: reader.watch,

@@ -8,6 +8,7 @@ use labelprune_core::model::{Emitted, Model, Run, Selection, Verdicts};
 use labelprune_core::parallel::in_ranges;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::sparse::{Entry, Rows};
+use labelprune_encoders::DiskCache;
 use labelprune_io::Column::{Count, Number, Text};
 use labelprune_io::{Cell, Column, Encoded, Location, TableWriter};
 use std::ops::Range;
@@ -97,7 +98,7 @@ pub(crate) fn write_predictions(
     watch: &dyn Watch,
 ) -> Result<Emitted> {
     let layout = table.as_ref().map(|table| table.layout());
-    let binding = model.bind(items)?;
+    let binding = model.bind(items)?.encoding(rows, &DiskCache::of_user(), watch)?;
     let encode = |rows: &[u32], rankings: Rows| {
         let mut encoded = layout?.rows();
         encoded.reserve(rankings.entries().len());

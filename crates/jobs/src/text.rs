@@ -147,6 +147,14 @@ pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
         summary.rule.name(),
         sources.join(", ")
     )?;
+    if let Some(encoder) = &summary.encoder {
+        writeln!(
+            out,
+            "The encoder {} reads the first {} tokens of each text.",
+            printable(&encoder.name),
+            encoder.tokens
+        )?;
+    }
     for sentence in summary.vocabulary.iter().flat_map(vocabulary_in_words) {
         writeln!(out, "{}", printable(&sentence))?;
     }

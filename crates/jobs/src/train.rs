@@ -9,6 +9,7 @@ use labelprune_core::labels::{keys_of, usual_language};
 use labelprune_core::model::{Fit, Model, NewModel, Settings, Summary};
 use labelprune_core::rules::RuleKind;
 use labelprune_core::{Input, Message, message};
+use labelprune_encoders::DiskCache;
 use labelprune_io::items::{Dataset, ItemFiles};
 use labelprune_io::{Location, Output, Reader};
 use labelprune_report::Report;
@@ -112,6 +113,12 @@ impl CheckedTraining<'_> {
     /// Reads the tables and fits a model to them.
     pub fn fit(&self, purpose: Purpose, reader: Reader) -> Result<(NewModel, Dataset)> {
         let training = self.training;
+        let encoder = training
+            .fit
+            .encoder
+            .as_ref()
+            .map(|given| labelprune_encoders::load(given, reader.watch))
+            .transpose()?;
         let dropped = training.cut.read_dropped(reader)?;
         let files = ItemFiles {
             labels: Some(&training.labels.labels),
@@ -134,6 +141,8 @@ impl CheckedTraining<'_> {
             others: &if purpose == Purpose::TheOthers { dataset.others() } else { Vec::new() },
             drop: &dropped,
             settings: &self.settings,
+            encoder: encoder.as_ref(),
+            cache: &DiskCache::of_user(),
             watch: reader.watch,
         };
         Ok((fit.run()?, dataset))

@@ -121,6 +121,7 @@ impl<'py> Arguments<'py> {
             candidates: self.get("candidates")?,
             propagation: self.propagation()?,
             trees: self.get("trees")?,
+            encoder: self.get::<std::path::PathBuf>("encoder")?.map(|given| given.display().to_string()),
             seed: self.get("seed")?,
         })
     }

@@ -82,7 +82,7 @@ pub struct FitFlags {
     /// What decides which labels to emit: calibrate, prune or none [default: calibrate]
     #[arg(long, value_parser = parse_rule)]
     pub rule: Option<RuleKind>,
-    /// What proposes labels: scores, graph, tree, neighbours, names, substitution, relatives
+    /// What proposes labels: scores, graph, tree, neighbours, names, meaning, substitution, relatives
     /// [default: all that the inputs allow]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_source)]
     pub sources: Vec<SourceKind>,
@@ -94,6 +94,10 @@ pub struct FitFlags {
     /// Label trees to average; more are better and slower [default: 1]
     #[arg(long, value_name = "N")]
     pub trees: Option<usize>,
+    /// Match by meaning too, with this sentence-transformers model: its folder, or its name on the
+    /// Hugging Face Hub, from which it is then downloaded
+    #[arg(long, value_name = "MODEL")]
+    pub encoder: Option<String>,
     /// The labels' vectors, from the model that made dense --features: label, vector; or a NumPy .npy.
     /// These labels need no example
     #[arg(long, value_name = "FILE")]
@@ -191,6 +195,7 @@ impl From<TrainingFlags> for Training {
                 candidates: fit.candidates,
                 propagation: fit.propagation.into(),
                 trees: fit.trees,
+                encoder: fit.encoder,
                 seed: fit.seed,
             },
             cut: cut.into(),

@@ -1,7 +1,10 @@
 //! Joins some items to a model, whose ids for queries and labels differ from theirs.
 
+use super::embedder::Parts;
 use super::featuriser::Featuriser;
 use super::item::Item;
+use crate::dense::Vectors;
+use crate::encoder::VectorCache;
 use crate::items::{Graph, Items};
 use crate::sparse::{Entry, Matrix};
 use crate::store::{LabelKeys, NameTable};
@@ -36,6 +39,8 @@ pub struct Binding<'a> {
     label_ids: Vec<Vec<u32>>,
     /// The labels of those files that the model lacks. Their ids follow the model's own.
     new_keys: NameTable,
+    /// The encoder's vectors of the texts that were encoded ahead, by row.
+    encoded: Vectors,
 }
 
 impl<'a> Binding<'a> {
@@ -50,7 +55,23 @@ impl<'a> Binding<'a> {
         let mut id = |key| keys.find(key).unwrap_or_else(|| keys.len() as u32 + new_keys.intern(key));
         let label_ids =
             items.scores.iter().map(|scores| scores.labels.iter().map(&mut id).collect()).collect();
-        Self { items, featuriser, keys, query_ids, label_ids, new_keys }
+        Self { items, featuriser, keys, query_ids, label_ids, new_keys, encoded: Vectors::default() }
+    }
+
+    /// The same, with the encoder's vectors of some of the items, by row.
+    pub fn with_encoded(self, encoded: Vectors) -> Self {
+        Self { encoded, ..self }
+    }
+
+    /// The same, with the texts of some `rows` encoded ahead, if the model has an encoder. That only saves
+    /// time: any other is encoded when it is needed.
+    pub fn encoding(self, rows: &[u32], cache: &dyn VectorCache, watch: &dyn Watch) -> Result<Self> {
+        let Some(encoder) = self.featuriser.encoder() else { return Ok(self) };
+        let mut texts = vec![""; self.items.len()];
+        for &row in rows {
+            texts[row as usize] = self.items.text(row as usize);
+        }
+        Ok(self.with_encoded(encoder.encode_all(&texts, "texts", cache, watch)?))
     }
 
     /// The model's id of one of the items' queries.
@@ -131,7 +152,31 @@ impl<'a> Binding<'a> {
         }
     }
 
-    /// Fills `item` with what the question shows of its item.
+    fn features(&self, question: Question) -> &[Entry] {
+        let is_hidden = question.hidden.meets(InputSet::of(Input::Features));
+        if is_hidden { &[] } else { self.items.features(question.row as usize) }
+    }
+
+    /// Sets the embedding of `item` from what the question shows of its item.
+    pub fn embed(&self, question: Question, item: &mut Item) {
+        let Some(embedder) = &self.featuriser.embedder else { return };
+        let row = question.row as usize;
+        let mut parts = Parts { encoded: None, features: self.features(question) };
+        let just_encoded;
+        if let Some(encoder) = &embedder.encoder
+            && !question.hidden.meets(InputSet::of(Input::Texts))
+        {
+            parts.encoded = self.encoded.known(row);
+            if parts.encoded.is_none() {
+                just_encoded = encoder.encode(std::iter::once(self.items.text(row)));
+                parts.encoded = just_encoded.known(0);
+            }
+        }
+        item.embedding.resize(embedder.centring.length(), 0.0);
+        embedder.centring.embed(parts, &mut item.embedding);
+    }
+
+    /// Fills `item`, but for its embedding, with what the question shows of its item.
     pub fn featurise(&self, question: Question, item: &mut Item) {
         let row = question.row as usize;
         let shows = |input| !question.hidden.meets(InputSet::of(input));
@@ -140,9 +185,12 @@ impl<'a> Binding<'a> {
         self.read_scores(question, item);
         item.vector.clear();
         if let Some(vectoriser) = &self.featuriser.vectoriser {
-            let features = if shows(Input::Features) { self.items.features(row) } else { &[] };
+            let features = self.features(question);
+            let of_dense =
+                self.featuriser.embedder.as_ref().filter(|embedder| embedder.centring.features() > 0);
+            let dense = of_dense.map(|embedder| embedder.for_sparse_vector(features));
             vectoriser.reading().read(self.items, row, question.hidden, item);
-            vectoriser.apply(item, edges, features);
+            vectoriser.apply(item, edges, dense.as_deref().unwrap_or(features));
         }
     }
 }

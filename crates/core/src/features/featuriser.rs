@@ -1,7 +1,9 @@
 //! What a model knows of its inputs.
 
+use super::embedder::Embedder;
 use super::graph_words::GraphWords;
 use super::vectoriser::Vectoriser;
+use crate::encoder::Encoder;
 use crate::items::{Graph, Items};
 use crate::sparse::{Entry, rank};
 use crate::store::{HashedNames, Strings};
@@ -23,6 +25,8 @@ pub struct Needs {
     pub all_queries: bool,
     /// The words in the graph that go into vectors.
     pub graph_words: GraphWords,
+    /// What makes embeddings, if they read those.
+    pub embedder: Option<Embedder>,
 }
 
 /// The ids and weights of words, queries and features. It is fitted without the examples' labels,
@@ -37,6 +41,8 @@ pub struct Featuriser {
     pub common_queries: Vec<String>,
     /// What makes vectors, if a source reads them.
     pub vectoriser: Option<Vectoriser>,
+    /// What makes embeddings, if a source reads them.
+    pub embedder: Option<Embedder>,
     /// The number of files of outside scores.
     pub score_files: usize,
     /// The training graph's queries, while they are in memory: its ids need no looking up.
@@ -70,6 +76,7 @@ impl Featuriser {
                 .vectors
                 .then(|| Vectoriser::fit(items, examples, &query_counts, needs.graph_words, watch))
                 .transpose()?,
+            embedder: needs.embedder,
             score_files: items.scores.len(),
             training_queries,
         })
@@ -78,6 +85,12 @@ impl Featuriser {
     /// Whether a value read from a file names only queries that it has.
     pub fn is_valid(&self) -> bool {
         self.vectoriser.as_ref().is_none_or(|vectoriser| vectoriser.queries().len() == self.queries.len())
+            && self.embedder.as_ref().is_none_or(Embedder::is_valid)
+    }
+
+    /// What encodes texts, if anything does.
+    pub fn encoder(&self) -> Option<&Encoder> {
+        self.embedder.as_ref()?.encoder.as_ref()
     }
 
     /// Checks that `items` have inputs like those in training.
@@ -97,6 +110,6 @@ impl Featuriser {
                 "; give as many, in the same order, or none"
             ]));
         }
-        Ok(())
+        self.embedder.as_ref().map_or(Ok(()), |embedder| embedder.check(items))
     }
 }

@@ -30,6 +30,15 @@ pub(super) fn read_name(tokenisation: Tokenisation, name: &str, text: &mut Text)
     tokenisation.read(&percent_decode_str(name).decode_utf8_lossy(), text);
 }
 
+/// A label's name or key as an encoder should read it, unless it is only a number, a code or an address.
+pub fn label_wording(name: &str) -> Option<String> {
+    let last_part =
+        if name.contains("://") { name.trim_end_matches('/').rsplit(['/', '#']).next()? } else { name };
+    let wording = percent_decode_str(last_part).decode_utf8_lossy().replace('_', " ");
+    let is_word = |part: &str| part.contains(char::is_alphabetic) && !part.contains(char::is_numeric);
+    wording.split_whitespace().any(is_word).then_some(wording)
+}
+
 /// The distinct words of a name that are neither numbers nor codes.
 fn plain_words(name: &str) -> HashSet<Term> {
     let mut text = Text::default();

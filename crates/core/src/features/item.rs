@@ -47,6 +47,8 @@ pub struct Item {
     pub query_text: Text,
     /// Its vector, of at most unit length, in no particular order.
     pub vector: Vec<Entry>,
+    /// Its dense vector, of unit length or zero. It is empty if the model makes none.
+    pub embedding: Vec<f32>,
     /// Its outside scores from each file, best first.
     pub scores: Vec<Vec<Entry>>,
 }
@@ -70,6 +72,6 @@ impl Item {
     pub fn size(&self) -> usize {
         let scores: usize = self.scores.iter().map(Vec::len).sum();
         let bytes: usize = self.fields().iter().map(|text| text.words.bytes()).sum();
-        self.queries.len() + bytes + self.vector.len() + scores
+        self.queries.len() + bytes + self.vector.len() + self.embedding.len() + scores
     }
 }

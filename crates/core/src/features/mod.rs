@@ -1,6 +1,7 @@
 //! Turns an item's inputs into the model's own ids.
 
 mod binding;
+mod embedder;
 mod featuriser;
 mod graph_words;
 mod item;
@@ -9,8 +10,9 @@ mod vectoriser;
 mod weighting;
 
 pub use binding::{Binding, Question};
+pub use embedder::{Centring, Embedder, Parts, dense_length};
 pub use featuriser::{Featuriser, Needs};
-pub use graph_words::GraphWords;
+pub use graph_words::{GraphWords, label_wording};
 pub use item::{Field, Item};
 pub use vectoriser::{Origin, Vectoriser};
 pub(crate) use weighting::{idf, normalise};

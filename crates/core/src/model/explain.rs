@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 /// The most causes that are shown for a source.
 const CAUSES: usize = 5;
 const LABEL_CAUSE: &str = "label";
+const NAME_CAUSE: &str = "name";
 const DEPRECATED: &str = "the vocabulary has deprecated it";
 
 /// The account of one label for one item.
@@ -42,7 +43,7 @@ impl Explanation {
     pub fn add_names(&mut self, naming: &Naming) {
         self.name = naming.name_of_key(&self.label).map(String::from);
         let causes = self.sources.iter_mut().flat_map(|opinion| &mut opinion.because);
-        for cause in causes.filter(|cause| cause.kind == LABEL_CAUSE) {
+        for cause in causes.filter(|cause| [LABEL_CAUSE, NAME_CAUSE].contains(&cause.kind)) {
             if let Some(name) = naming.name_of_key(&cause.name) {
                 cause.name = name.into();
             }
@@ -68,7 +69,7 @@ pub struct Opinion {
 /// One thing that speaks for a label.
 #[derive(Debug, Serialize)]
 pub struct Cause {
-    /// `query`, `example`, `word`, `feature` or `label`.
+    /// `query`, `example`, `word`, `feature`, `label` or `name`.
     pub kind: &'static str,
     /// Which one.
     pub name: String,
@@ -132,6 +133,7 @@ impl Explainer<'_> {
             Ground::Example(name) => ("example", name),
             Ground::Word(word) => ("word", word),
             Ground::Label(label) => (LABEL_CAUSE, self.binding.key(label).into()),
+            Ground::Name(label) => (NAME_CAUSE, self.binding.key(label).into()),
             Ground::Column(column) => {
                 match self.predictor.featuriser.vectoriser.as_ref()?.origin(column, self.item) {
                     Origin::Word(word) => ("word", word.into()),

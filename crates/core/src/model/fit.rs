@@ -1,6 +1,7 @@
 //! Fits a model: the rule on held-out candidates, then the sources on all examples, then the cut.
 
 use super::cutter::{Cutter, Learned};
+use super::embeddings::{Embedded, Embedding};
 use super::emitted::Emitted;
 use super::judging::Judging;
 use super::listing::known_without_examples;
@@ -13,17 +14,22 @@ use super::saved::Model;
 use super::selection::{Scoring, Selection};
 use super::settings::{Settings, candidates_for};
 use super::traits::Traits;
-use crate::features::{Binding, Featuriser, GraphWords, Needs};
+use crate::Argument::Setting;
+use crate::dense::LONGEST;
+use crate::encoder::{Encoder, VectorCache};
+use crate::features::{Binding, Embedder, Featuriser, GraphWords, Needs, dense_length};
 use crate::items::{Examples, Items, Truth};
 use crate::labels::{LabelSet, LabelState};
 use crate::rules::RuleKind;
 use crate::rules::cut::Cut;
 use crate::sources::{Material, SharedWork, SourceKind, Training, fit_all};
 use crate::sparse::{Matrix, Rows};
-use crate::{Error, Result, Watch};
+use crate::{Error, Input, Result, Watch, message};
 
 /// Each source proposes this many labels, and twice as many more as an example has on average.
 const LEAST_DEPTH: usize = 14;
+/// Beside the time that an encoder takes, deeper searches cost little.
+const LEAST_DEPTH_WITH_ENCODER: usize = 30;
 /// Time grows with the depth, and labels further down are hardly ever emitted.
 const MOST_DEPTH: usize = 150;
 /// An example is crowded with more than this many labels, and this many times the usual number. It
@@ -42,9 +48,9 @@ fn ordinary_examples(truth: &Matrix) -> Vec<u32> {
         .collect()
 }
 
-fn depth(truth: &Matrix, examples: &[u32]) -> usize {
+fn depth(truth: &Matrix, examples: &[u32], least: usize) -> usize {
     let labels: usize = examples.iter().map(|&example| truth.row(example as usize).len()).sum();
-    (LEAST_DEPTH + 2 * labels / examples.len()).min(MOST_DEPTH)
+    (least + 2 * labels / examples.len()).min(MOST_DEPTH)
 }
 
 /// The finished predictor's own candidates for the validation items, which follow the examples in `truth`.
@@ -97,6 +103,10 @@ pub struct Fit<'a> {
     pub drop: &'a [String],
     /// How to fit.
     pub settings: &'a Settings,
+    /// What reads the meaning of texts and names, if anything does.
+    pub encoder: Option<&'a Encoder>,
+    /// Keeps the encoder's vectors between runs.
+    pub cache: &'a dyn VectorCache,
     /// Follows the work.
     pub watch: &'a dyn Watch,
 }
@@ -124,8 +134,9 @@ impl NewModel {
 }
 
 impl Fit<'_> {
-    fn needs(&self, kinds: &[SourceKind], graph_words: GraphWords) -> Needs {
+    fn needs(&self, kinds: &[SourceKind], graph_words: GraphWords, embedder: Option<Embedder>) -> Needs {
         Needs {
+            embedder,
             graph_words,
             inputs: self
                 .items
@@ -146,20 +157,64 @@ impl Fit<'_> {
         labels
     }
 
+    /// The length of the features, if they are dense. Labels' vectors say that they are.
+    fn dense_length(&self) -> Option<usize> {
+        let of_labels = self.examples.label_features.as_ref().map(Matrix::width);
+        of_labels.or_else(|| dense_length(self.items, self.examples.len()))
+    }
+
+    fn check_embeddings(&self, kinds: &[SourceKind]) -> Result<()> {
+        let refuse = |message| Err(Error::Settings(message));
+        if self.encoder.is_some() && !self.items.has(Input::Texts) {
+            return refuse(message![Setting("encoder"), " reads ", Input::Texts, "; give those too"]);
+        }
+        if self.encoder.is_some() && !kinds.contains(&SourceKind::Meaning) {
+            return refuse(message![
+                "only the source `meaning` reads ",
+                Setting("encoder"),
+                "; name it in ",
+                Setting("sources")
+            ]);
+        }
+        if self.dense_length().unwrap_or(0) + self.encoder.map_or(0, Encoder::length) > LONGEST {
+            return refuse(format!("the vectors are longer than the limit of {LONGEST} numbers").into());
+        }
+        Ok(())
+    }
+
     /// Fits the model.
     pub fn run(&self) -> Result<NewModel> {
         let Self { items, examples, settings, watch, .. } = *self;
         settings.check()?;
         let graph_words = GraphWords::detect(items, examples.len());
-        let kinds =
-            settings.sources_for(&Material { items, vocabulary: &examples.vocabulary, graph_words })?;
+        let dense_length = self.dense_length();
+        let has_embeddings = self.encoder.is_some() || dense_length.is_some();
+        let kinds = settings.sources_for(
+            &Material { items, vocabulary: &examples.vocabulary, graph_words, has_embeddings },
+            self.encoder.is_some(),
+        )?;
+        self.check_embeddings(&kinds)?;
         let truth = &examples.truth.labels;
         if truth.entries().is_empty() {
             return Err(Error::Data("no example has a label, so there is nothing to learn".into()));
         }
         let labels = self.label_set();
-        let featuriser = Featuriser::fit(items, examples.len(), self.needs(&kinds, graph_words), watch)?;
-        let binding = &Binding::new(&featuriser, &examples.labels, items);
+        let embedding = Embedding {
+            items,
+            examples,
+            labels: &labels,
+            encoder: self.encoder,
+            dense_length,
+            cache: self.cache,
+            watch,
+        };
+        let reads_embeddings =
+            kinds.contains(&SourceKind::Meaning) || kinds.contains(&SourceKind::Neighbours);
+        let Embedded { embedder, encoded, embeddings } =
+            if has_embeddings && reads_embeddings { embedding.run()? } else { Embedded::default() };
+        let featuriser =
+            Featuriser::fit(items, examples.len(), self.needs(&kinds, graph_words, embedder), watch)?;
+        let binding = &Binding::new(&featuriser, &examples.labels, items).with_encoded(encoded);
         let calibrates = settings.rule == RuleKind::Calibrate;
         let all_examples: Vec<u32> = truth.all_rows().collect();
         let training = Training {
@@ -170,6 +225,7 @@ impl Fit<'_> {
             shared: &SharedWork::default(),
             featuriser: &featuriser,
             vectors: &binding.vectors(examples.len(), watch)?,
+            embeddings: &embeddings,
             examples: &all_examples,
             asked: None,
             settings: &settings.of_sources,
@@ -180,7 +236,11 @@ impl Fit<'_> {
         };
 
         let ordinary = ordinary_examples(truth);
-        let depth = depth(truth, &ordinary);
+        let depth = depth(
+            truth,
+            &ordinary,
+            if self.encoder.is_some() { LEAST_DEPTH_WITH_ENCODER } else { LEAST_DEPTH },
+        );
         let candidates = candidates_for(settings.candidates, settings.cut, labels.count(LabelState::Dropped));
         let fitting = RuleFitting {
             training,

@@ -1,6 +1,7 @@
 //! Joins sources and a rule into a model: fitting, predicting and the saved file.
 
 mod cutter;
+mod embeddings;
 mod emitted;
 mod explain;
 mod fit;

@@ -114,6 +114,11 @@ impl Model {
         &self.predictor.featuriser.common_queries
     }
 
+    /// Does now what the first item would otherwise wait for.
+    pub fn prepare(&self) -> Result<()> {
+        self.predictor.featuriser.encoder().map_or(Ok(()), |encoder| encoder.tokeniser.prepare())
+    }
+
     /// The number of outside classifiers that it was trained on.
     pub fn score_files(&self) -> usize {
         self.predictor.featuriser.score_files

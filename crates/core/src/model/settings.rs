@@ -83,7 +83,7 @@ impl Settings {
     }
 
     /// The sources to fit on some material.
-    pub(super) fn sources_for(&self, material: &Material) -> Result<Vec<SourceKind>> {
+    pub(super) fn sources_for(&self, material: &Material, has_encoder: bool) -> Result<Vec<SourceKind>> {
         if let Some(&source) = self.sources.iter().find(|source| source.copies(material) == 0) {
             return lacks_input(source);
         }
@@ -91,6 +91,10 @@ impl Settings {
         sources.retain(|source| {
             source.copies(material) > 0 && (self.sources.is_empty() || self.sources.contains(source))
         });
+        // A rule of one source must not leave an encoder unread.
+        if self.sources.is_empty() && self.rule != RuleKind::Calibrate && has_encoder {
+            return Ok(vec![SourceKind::Meaning]);
+        }
         let Some(&first) = sources.first() else {
             return refuse(message![
                 "there is nothing to learn from: give ",

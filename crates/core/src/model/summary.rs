@@ -60,6 +60,15 @@ impl VocabularySummary {
     }
 }
 
+/// The encoder that a model holds.
+#[derive(Clone, Debug, Serialize)]
+pub struct EncoderSummary {
+    /// Its name on the Hub, or that of its folder.
+    pub name: String,
+    /// The tokens that it reads of a text's opening.
+    pub tokens: usize,
+}
+
 /// The account of a fit.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
@@ -67,6 +76,8 @@ pub struct Summary {
     pub rule: RuleKind,
     /// The sources.
     pub sources: Vec<SourceKind>,
+    /// The encoder, if there is one.
+    pub encoder: Option<EncoderSummary>,
     /// The number of examples.
     pub examples: usize,
     /// The number of labels that have an example.
@@ -143,6 +154,10 @@ impl Model {
                 .then(|| VocabularySummary::new(self.labels(), groups)),
             rule: self.rule(),
             sources,
+            encoder: self.predictor.featuriser.encoder().map(|encoder| EncoderSummary {
+                name: encoder.name.clone(),
+                tokens: encoder.tokeniser.most_tokens(),
+            }),
             examples: self.predictor.examples,
             labels: self.labels().examples.iter().filter(|&&count| count > 0).count(),
             held_out: found.map_or(0, |found| found.items),

@@ -81,6 +81,7 @@ impl<'a> Gatherer<'a> {
                 self.block.push(Item::default());
             }
             binding.featurise(questions[taken], &mut self.block[taken]);
+            binding.embed(questions[taken], &mut self.block[taken]);
             size += self.block[taken].size();
             taken += 1;
         }

@@ -1,7 +1,7 @@
 //! The list of all sources.
 
 use super::source::{Material, Scorer, Source, Training};
-use super::{graph, names, neighbours, relatives, scores, substitution, tree};
+use super::{graph, meaning, names, neighbours, relatives, scores, substitution, tree};
 use crate::evidence::{Measure, Measures};
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
@@ -103,6 +103,7 @@ sources! {
     Tree "tree" tree::Forest,
     Neighbours "neighbours" neighbours::Neighbours,
     Names "names" names::NameMatching,
+    Meaning "meaning" meaning::Meaning,
     Substitution "substitution" substitution::Substitution,
     Relatives "relatives" relatives::Relatives,
 }

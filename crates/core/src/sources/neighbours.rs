@@ -2,11 +2,13 @@
 //!
 //! Similarity is the cosine of the items' vectors, found through an inverted index. An example is
 //! indexed by its heaviest features only, and a search reads the shortest lists first until a budget
-//! is spent, so that common features cannot make it quadratic.
+//! is spent, so that common features cannot make it quadratic. Items that have only dense features are
+//! found through a dense index.
 //!
 //! Memory: 8 bytes for each indexed feature of each example, and the examples' names and labels.
 
 use super::source::{Findings, Ground, Reason, Request, Scorer, Source, Training};
+use crate::dense::{Index, Nearest, Probe};
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
 use crate::sparse::{Accumulator, Entry, Matrix, keep_largest, rank};
@@ -70,6 +72,8 @@ pub struct Neighbours {
     /// Some examples of each label.
     samples: Matrix,
     names: Strings,
+    /// What is searched in place of the index, if the items have only dense features.
+    dense: Option<Index>,
 }
 
 /// For each feature, those of the examples that have it among their heaviest.
@@ -84,13 +88,30 @@ fn inverted_index(training: &Training) -> Result<Matrix> {
     Ok(heaviest.transpose_rows(heaviest.all_rows()))
 }
 
+fn dense_index(training: &Training) -> Result<Index> {
+    let examples = training.examples.iter().map(|&example| example as usize);
+    Index::new(&training.embeddings.examples.select(examples), training.watch)
+}
+
+/// Cosines of dense vectors lie close together. This spreads them as those of sparse ones are.
+fn dense_similarity(cosine: f32) -> f32 {
+    const SHARPNESS: f32 = 4.0;
+    (SHARPNESS * (cosine - 1.0)).exp()
+}
+
 impl Source for Neighbours {
     type Measures = NeighbourMeasures;
     const INPUTS: &[Input] = &[Input::Texts, Input::Graph, Input::Features];
     const READS_VECTORS: bool = true;
 
     fn fit(training: &Training) -> Result<Self> {
-        let index = inverted_index(training)?;
+        let is_dense = training.featuriser.embedder.as_ref().is_some_and(|embedder| embedder.is_all);
+        let index = if is_dense {
+            Matrix::from_fn((0, training.examples.len()), |_, _| {})
+        } else {
+            inverted_index(training)?
+        };
+        let dense = is_dense.then(|| dense_index(training)).transpose()?;
         let truth = training.truth.select_rows(training.examples);
         let by_label = truth.transpose_rows(truth.all_rows());
         let samples = Matrix::from_fn((truth.width(), truth.height()), |label, sample| {
@@ -103,11 +124,8 @@ impl Source for Neighbours {
             terms: training.featuriser.vectoriser.as_ref().map_or(0, |vectoriser| vectoriser.terms()),
             truth,
             samples,
-            names: training
-                .examples
-                .iter()
-                .map(|&example| training.items.names.get(example as usize))
-                .collect(),
+            names: training.example_names(),
+            dense,
         })
     }
 
@@ -117,6 +135,7 @@ impl Source for Neighbours {
             && self.truth.height() == examples
             && self.index.width() == examples
             && self.samples.width() == examples
+            && self.dense.as_ref().is_none_or(|dense| dense.is_valid(examples))
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {
@@ -140,6 +159,9 @@ struct Search<'a> {
     lists: Vec<List>,
     nearest: Vec<Entry>,
     nearest_by_text: Vec<Entry>,
+    dense: Option<Nearest<'a>>,
+    /// Those of the block's items, for a dense search.
+    probes: Vec<Probe>,
 }
 
 fn vote(neighbour: &Entry) -> f32 {
@@ -160,6 +182,8 @@ impl<'a> Search<'a> {
             lists: Vec::new(),
             nearest: Vec::new(),
             nearest_by_text: Vec::new(),
+            dense: source.dense.as_ref().map(Nearest::new),
+            probes: Vec::new(),
         }
     }
 
@@ -199,8 +223,23 @@ impl<'a> Search<'a> {
 }
 
 impl Scorer for Search<'_> {
+    fn search(&mut self, block: &[Item]) {
+        if let Some(dense) = &mut self.dense {
+            dense.forget();
+            self.probes = block.iter().map(|item| Probe::new(&item.embedding)).collect();
+        }
+    }
+
     fn propose(&mut self, request: Request, ranking: &mut Vec<Entry>) -> &mut dyn Findings {
-        self.find_nearest(&request.item.vector);
+        if let Some(dense) = &mut self.dense {
+            let found = dense.of(&self.probes, request.index, self.source.limits.neighbours.into());
+            self.nearest =
+                found.iter().map(|near| Entry::new(near.id, dense_similarity(near.value))).collect();
+            self.similarities.clear();
+            self.similarities.add(&self.nearest, 1.0);
+        } else {
+            self.find_nearest(&request.item.vector);
+        }
         let all_votes = total(&self.nearest, vote);
         self.votes.add_rows(&self.source.truth, &self.nearest, |similarity| {
             similarity.powi(VOTE_POWER) / all_votes

@@ -5,11 +5,13 @@
 
 use super::settings::SourceSettings;
 use super::shared::SharedWork;
+use crate::dense::Vectors;
 use crate::evidence::{CandidatePool, Measures, Part};
 use crate::features::{Featuriser, GraphWords, Item};
 use crate::items::Items;
 use crate::labels::{LabelSet, Vocabulary};
 use crate::sparse::{Entry, Matrix};
+use crate::store::Strings;
 use crate::{Input, Result, Watch};
 
 /// What there is for sources to read, which decides whether each can be fitted.
@@ -20,6 +22,17 @@ pub struct Material<'a> {
     pub vocabulary: &'a Vocabulary,
     /// The words in the graph.
     pub graph_words: GraphWords,
+    /// Whether the items have embeddings.
+    pub has_embeddings: bool,
+}
+
+/// The embeddings that sources learn from. They owe nothing to which example has which label.
+#[derive(Default)]
+pub struct Embeddings {
+    /// Those of all examples.
+    pub examples: Vectors,
+    /// Those of the labels' names and features.
+    pub labels: Vectors,
 }
 
 /// What a source may learn from.
@@ -37,6 +50,8 @@ pub struct Training<'a> {
     pub featuriser: &'a Featuriser,
     /// The vectors of all examples, if a source reads them.
     pub vectors: &'a Matrix,
+    /// The embeddings, if a source reads them.
+    pub embeddings: &'a Embeddings,
     /// The examples to learn from, in rising order.
     pub examples: &'a [u32],
     /// The only items that the source will be asked about, if those are known.
@@ -63,12 +78,18 @@ impl Training<'_> {
             items: self.items,
             vocabulary: &self.labels.vocabulary,
             graph_words: graph_words.unwrap_or_default(),
+            has_embeddings: self.featuriser.embedder.is_some(),
         }
     }
 
     /// Whether a source may know a label of which it has this many examples.
     pub fn may_propose(&self, label: u32, examples: u32) -> bool {
         examples > 0 || self.known_without_examples[label as usize]
+    }
+
+    /// The names of the examples to learn from.
+    pub fn example_names(&self) -> Strings {
+        self.examples.iter().map(|&example| self.items.names.get(example as usize)).collect()
     }
 
     /// For each label, the number of the examples to learn from that have it.
@@ -165,4 +186,6 @@ pub enum Ground {
     Column(u32),
     /// Another label.
     Label(u32),
+    /// The meaning of the label's own name.
+    Name(u32),
 }

@@ -2,7 +2,7 @@
 
 use super::settings::SourceSettings;
 use super::shared::SharedWork;
-use super::source::Training;
+use super::source::{Embeddings, Training};
 use crate::features::{Binding, Featuriser, Item, Needs, Question};
 use crate::items::Items;
 use crate::labels::LabelSet;
@@ -23,6 +23,7 @@ pub struct Collection {
     examples: Vec<u32>,
     settings: SourceSettings,
     shared: SharedWork,
+    embeddings: Embeddings,
 }
 
 pub fn dot(a: &[Entry], b: &[Entry]) -> f32 {
@@ -64,6 +65,7 @@ impl Collection {
                 vectors: true,
                 all_queries: false,
                 graph_words: Default::default(),
+                embedder: None,
             },
             &Unwatched,
         )
@@ -74,6 +76,7 @@ impl Collection {
             examples: truth.all_rows().collect(),
             settings: SourceSettings::default(),
             shared: SharedWork::default(),
+            embeddings: Embeddings::default(),
             items,
             truth,
             featuriser,
@@ -90,6 +93,7 @@ impl Collection {
             featuriser: &self.featuriser,
             vectors: &self.vectors,
             examples: &self.examples,
+            embeddings: &self.embeddings,
             asked: None,
             settings: &self.settings,
             describes: true,

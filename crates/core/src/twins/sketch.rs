@@ -61,7 +61,9 @@ impl Sketch {
         let times = &**TIMES;
         let mut best = [f32::MAX; LANES];
         for feature in vector {
-            let hash = xxh3_64(&feature.id.to_le_bytes());
+            // Dense vectors have all features, and differ as much in their signs.
+            let signed_id = if feature.value < 0.0 { !feature.id } else { feature.id };
+            let hash = xxh3_64(&signed_id.to_le_bytes());
             let window = &times[(hash >> 32) as usize % WINDOWS..][..LANES];
             let slowness = 1.0 / (feature.value * feature.value).max(1e-30);
             for (best, time) in best.iter_mut().zip(window) {
