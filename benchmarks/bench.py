@@ -4,9 +4,11 @@ import argparse
 from pathlib import Path
 
 import suite_default
+import suite_encoding
 import suite_files
 import suite_graph
 import suite_interfaces
+import suite_meaning
 import suite_promises
 import suite_tree
 import suite_vocabulary
@@ -24,6 +26,10 @@ SUITES = {
     "sources": suite_default.sources,
     "promises": suite_promises.promises,
     "vocabulary": suite_vocabulary.vocabulary,
+    "encoding": suite_encoding.encoding,
+    "released": suite_meaning.against_released,
+    "dense-neighbours": suite_meaning.neighbours,
+    "dense-scale": suite_meaning.scale,
     "outside": suite_default.outside,
     "commands": suite_files.commands,
     "tag": suite_files.tag,
