@@ -13,9 +13,12 @@ const STEM_SEED: u64 = 1;
 /// A way to find the words of a text.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Splitting {
-    /// As [`Words`] describes.
+    /// Runs of letters and digits.
     #[serde(rename = "letters and digits, NFKC, lower case")]
     LettersAndDigits,
+    /// As [`Words`] describes.
+    #[serde(rename = "letters, digits and signs, NFKC, caseless, without HTML")]
+    Caseless,
 }
 
 /// How text is cut into terms. A model keeps its own, so the default may change.
@@ -55,7 +58,7 @@ impl Default for Tokenisation {
         // First letters need no language to be known, and did better than Snowball's stemmers,
         // bigrams or character n-grams.
         Self {
-            splitting: Splitting::LettersAndDigits,
+            splitting: Splitting::Caseless,
             stem_letters: 5,
             title_words: 12,
             title_weight: 3,
@@ -156,7 +159,8 @@ impl Tokenisation {
     /// Cuts `raw` into `text`, in place of what that held.
     pub fn read(self, raw: &str, text: &mut Text) {
         match self.splitting {
-            Splitting::LettersAndDigits => text.words.read(raw),
+            Splitting::LettersAndDigits => text.words.read_plainly(raw),
+            Splitting::Caseless => text.words.read(raw),
         }
         let opening = self.opening.filter(|opening| text.words.iter().len() > opening.longest_whole as usize);
         text.is_shortened = opening.is_some();

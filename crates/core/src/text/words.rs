@@ -3,12 +3,18 @@
 //! A word is a run of letters, digits and marks, in lower case and with compatibility forms such as
 //! ligatures and full-width letters folded (NFKC). Scripts that are written without spaces give each
 //! character, and each pair of neighbours, as a word.
+//!
+//! [`Words::read`] also leaves out HTML, keeps the signs of names such as C++ and C#, and folds the
+//! letters that capitals cannot tell apart.
 
-use unicode_normalization::char::is_combining_mark;
+use super::markup::without_markup;
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 /// Marks where a word may be broken, and so is no break itself.
 const SOFT_HYPHEN: char = '\u{ad}';
+/// What lower case leaves of the dot on a Turkish İ.
+const DOT_ABOVE: char = '\u{307}';
 /// Bytes tested for ASCII at once: one SIMD register.
 const ASCII_CHUNK: usize = 16;
 
@@ -72,10 +78,54 @@ fn word_end(text: &str, start: usize) -> usize {
     }
 }
 
+/// The bytes after a word that belong to it: the signs of C++, C# and A+.
+#[inline]
+fn signs(word: &[u8], rest: &[u8]) -> usize {
+    match (word, rest) {
+        (_, [b'+', b'+', ..]) => 2,
+        // In "a+b" and in a URL's "x#top", the sign stands between two words.
+        ([b'a'..=b'z'], [b'+' | b'#', next @ ..]) if !next.first().is_some_and(u8::is_ascii_alphabetic) => 1,
+        _ => 0,
+    }
+}
+
+/// Adds a small letter as its capital would be read: STRASSE is Straße, IŞIK is ışık, and ΟΔΟΣ is οδός.
+#[inline]
+fn push_caseless(folded: &mut String, small: char) {
+    match small {
+        'ß' => folded.push_str("ss"),
+        'ı' => folded.push('i'),
+        DOT_ABOVE if folded.ends_with(['i', 'I']) => {}
+        '\u{390}'..='\u{3ce}' | '\u{1f00}'..='\u{1fff}' => decompose_canonical(small, |part| {
+            if !is_combining_mark(part) {
+                folded.push(part);
+            }
+        }),
+        _ => folded.push(small),
+    }
+}
+
+/// Which rules find the words.
+#[derive(Clone, Copy, PartialEq)]
+enum Rules {
+    Plain,
+    Full,
+}
+
 impl Words {
     /// Reads `text`, in place of the one before.
     pub fn read(&mut self, text: &str) {
-        self.fold(text);
+        self.fold(&without_markup(text), Rules::Full);
+        self.split(Rules::Full);
+    }
+
+    /// The same, but a word is any run of letters and digits, in plain lower case.
+    pub(super) fn read_plainly(&mut self, text: &str) {
+        self.fold(text, Rules::Plain);
+        self.split(Rules::Plain);
+    }
+
+    fn split(&mut self, rules: Rules) {
         self.spans.clear();
         let folded = self.folded.as_str();
         let mut offset = 0;
@@ -85,9 +135,13 @@ impl Words {
             let start = offset;
             offset = word_end(folded, start);
             if offset > start {
+                if rules == Rules::Full {
+                    let (before, rest) = folded.as_bytes().split_at(offset);
+                    offset += signs(&before[start..], rest);
+                }
                 self.spans.push(Span::new(start, offset));
                 // The usual case, a space after the word, needs no second look.
-                offset += usize::from(folded.as_bytes().get(offset).is_some_and(u8::is_ascii));
+                offset += usize::from(folded.as_bytes().get(offset) == Some(&b' '));
                 unspaced_before = None;
                 continue;
             }
@@ -106,7 +160,7 @@ impl Words {
     }
 
     /// Folds runs of ASCII in bulk, and takes the slow way only for what lies between them.
-    fn fold(&mut self, mut text: &str) {
+    fn fold(&mut self, mut text: &str, rules: Rules) {
         self.folded.clear();
         while !text.is_empty() {
             let ascii = ascii_prefix(text.as_bytes());
@@ -117,19 +171,24 @@ impl Words {
             let (other, rest) = rest.split_at(next_ascii.map_or(rest.len(), |offset| offset + 1));
             self.folded.push_str(plain);
             if is_nfkc_quick(other.chars()) == IsNormalized::Yes {
-                self.push_lower(other.chars());
+                self.push_lower(other.chars(), rules);
             } else {
-                self.push_lower(other.nfkc());
+                self.push_lower(other.nfkc(), rules);
             }
             text = rest;
         }
         self.folded.make_ascii_lowercase();
     }
 
-    fn push_lower(&mut self, chars: impl Iterator<Item = char>) {
+    fn push_lower(&mut self, chars: impl Iterator<Item = char>, rules: Rules) {
         let lower = chars.filter(|&c| c != SOFT_HYPHEN).flat_map(char::to_lowercase);
         // A capital sigma cannot say whether it is final, so both small forms become one.
-        self.folded.extend(lower.map(|c| if c == 'ς' { 'σ' } else { c }));
+        for small in lower.map(|c| if c == 'ς' { 'σ' } else { c }) {
+            match rules {
+                Rules::Plain => self.folded.push(small),
+                Rules::Full => push_caseless(&mut self.folded, small),
+            }
+        }
     }
 
     /// Keeps only the first words.
@@ -180,10 +239,28 @@ mod tests {
     fn words_are_folded_in_any_script() {
         assert_eq!(
             words("Größe, CAFE\u{301}_ﬁn—Ｘ1 ΟΔΟΣ οδος Sil\u{ad}be"),
-            ["größe", "café", "fin", "x1", "οδοσ", "οδοσ", "silbe"]
+            ["grösse", "café", "fin", "x1", "οδοσ", "οδοσ", "silbe"]
         );
         assert_eq!(words("हिन्दी भाषा"), ["हिन्दी", "भाषा"]);
         assert_eq!(words("東京都、to京"), ["東", "東京", "京", "京都", "都", "to", "京"]);
+    }
+
+    #[test]
+    fn capitals_read_as_their_small_letters() {
+        assert_eq!(words("IŞIK İKLİM STRASSE GROẞ ΟΔΟΣ"), words("ışık iklim straße groß οδός"));
+    }
+
+    #[test]
+    fn signs_belong_only_to_names() {
+        assert_eq!(words("C, C++11, C#. F# A+"), ["c", "c++", "11", "c#", "f#", "a+"]);
+        assert_eq!(words("a+b page#top #tag 18+"), ["a", "b", "page", "top", "tag", "18"]);
+    }
+
+    #[test]
+    fn the_plain_rules_know_none_of_that() {
+        let mut words = Words::default();
+        words.read_plainly("<b>C++</b> Größe ışık οδός");
+        assert_eq!(words.iter().collect::<Vec<_>>(), ["b", "c", "b", "größe", "ışık", "οδόσ"]);
     }
 
     proptest! {
@@ -191,7 +268,7 @@ mod tests {
 
         #[test]
         fn the_fast_path_equals_plain_splitting(text in "[aEo7 .\u{301}\u{308}ÄßЖﬁ—]{0,60}") {
-            let folded = text.nfkc().collect::<String>().to_lowercase();
+            let folded = text.nfkc().collect::<String>().to_lowercase().replace('ß', "ss").replace("i\u{307}", "i");
             let pieces = folded.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c));
             let plain: Vec<_> = pieces.map(|word| word.trim_start_matches(is_combining_mark)).filter(|word| !word.is_empty()).collect();
             prop_assert_eq!(words(&text), plain);
