@@ -120,6 +120,11 @@ fn wiki() -> Sandbox {
             "\n",
         ),
     );
+    let either = |from: u32, to: &str, target: u32| match target % 2 {
+        0 => format!("{from},'{to}',NULL"),
+        _ => format!("{from},'',{target}"),
+    };
+    sandbox.write("mixed.sql", sql("categorylinks", "cl_from cl_to cl_target_id", members(either), " "));
     let new = members(|from, _, target| format!("{from},'~),(',{target}")).chain(["1,'',7".into()]);
     sandbox.write("new.sql", sql("categorylinks", "cl_from cl_sortkey cl_target_id", new, " "));
     let xml = xml();
@@ -145,6 +150,7 @@ fn every_layout_and_the_xml_give_the_same_labels() {
         &format!("old.sql {tables}"),
         &format!("both.sql {tables}"),
         &format!("new.sql targets.sql {tables}"),
+        &format!("mixed.sql targets.sql {tables}"),
         "pages.xml.bz2",
         "old.sql pages.xml.bz2",
     ] {
@@ -187,6 +193,14 @@ fn clicks_follow_redirects_and_articles_can_be_named_by_url() {
     );
     assert_eq!(table(&sandbox, "labels")[3], "w/Japan%27s_(a),(b)_%C3%A9>Countries");
     assert!(summary.contains("no search queries") && summary.contains("page_props"), "{summary}");
+}
+
+#[test]
+fn a_quoted_title_of_the_clickstream_loses_only_the_added_quotes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("clicks.tsv", "\"Heroes\"\t\"\\\"Iced\\\"_tea\"\tlink\t40\n");
+    sandbox.ok("import wikipedia clicks.tsv -o out");
+    assert_eq!(table(&sandbox, "edges"), ["\"Heroes\">\"Iced\" tea>40"]);
 }
 
 #[test]

@@ -7,6 +7,15 @@ use super::tables::{Part, Tables};
 use super::titles::normalise;
 use crate::blocks::Block;
 use crate::error::{Fault, Result, shown};
+use std::borrow::Cow;
+
+/// Some months' files put quotes around a title that holds one, and a backslash before its own.
+fn unquoted(title: &str) -> Cow<'_, str> {
+    match title.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) if inner.contains("\\\"") => inner.replace("\\\"", "\"").into(),
+        _ => title.into(),
+    }
+}
 
 fn split(line: &str) -> Option<([&str; 2], &str, u64)> {
     let mut fields = line.splitn(4, '\t');
@@ -32,7 +41,13 @@ pub fn read(dump: Dump, pages: &Pages, tables: &mut Tables) -> Result<()> {
                 )
             };
             let (titles, kind, clicks) = split(text).ok_or_else(wrong)?;
-            match titles.map(normalise).each_ref().map(|title| pages.resolve(Space::Article, title)) {
+            let titles = titles.map(unquoted);
+            match titles
+                .each_ref()
+                .map(|title| normalise(title))
+                .each_ref()
+                .map(|title| pages.resolve(Space::Article, title))
+            {
                 _ if kind == "external" => part.skip(Skip::ExternalClick),
                 [Ok(from), Ok(to)] => part.edge(from, to, clicks),
                 [Err(why), _] | [_, Err(why)] => part.skip(why),

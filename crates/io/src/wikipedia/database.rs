@@ -117,21 +117,27 @@ pub fn read_targets(dump: Dump, pages: &mut Pages) -> Result<()> {
     })
 }
 
+/// While a wiki changes from titles to the ids of link targets, its table has both columns, and a row fills either.
 pub fn read_memberships(dump: Dump, pages: &Pages, tables: &mut Tables) -> Result<()> {
-    let (by_title, url_prefix) = (dump.schema.place("cl_to").is_some(), tables.url_prefix);
-    let add = |part: &mut Part, [from, to]: [Value; 2]| {
+    let url_prefix = tables.url_prefix;
+    let has_titles = dump.schema.place("cl_to").is_some();
+    let has_targets = dump.schema.place("cl_target_id").is_some();
+    let add = |part: &mut Part, [from, title, target]: [Value; 3]| {
         let member = pages.by_id.get(&id(from)?).copied();
-        if by_title {
-            part.membership(pages, member, pages.resolve(Space::Category, &normalise(&to.text())));
+        let title = if has_titles { title.text() } else { "".into() };
+        if !title.is_empty() || !has_targets {
+            part.membership(pages, member, pages.resolve(Space::Category, &normalise(&title)));
         } else {
-            let category = pages.by_target_id.get(&id(to)?).ok_or(Skip::UnknownTarget);
+            let category = pages.by_target_id.get(&id(target)?).ok_or(Skip::UnknownTarget);
             part.membership(pages, member, category.and_then(|&page| Ok(pages.title(pages.follow(page)?))));
         }
         Ok(())
     };
+    let title_column = if has_titles { "cl_to" } else { "cl_target_id" };
+    let target_column = if has_targets { "cl_target_id" } else { "cl_to" };
     read(
         dump,
-        ["cl_from", if by_title { "cl_to" } else { "cl_target_id" }],
+        ["cl_from", title_column, target_column],
         || Part::new(url_prefix),
         add,
         |part| tables.write(part),

@@ -5,9 +5,25 @@
 
 use super::titles;
 use memchr::memmem;
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 const CATEGORY: i64 = 14;
+const FILE: i64 = 6;
+/// Other names that wikis accept for a namespace, which their dumps do not list: the name that a dump
+/// does list, and its alias.
+const ALIASES: [(&str, &str); 10] = [
+    ("категория", "к"),
+    ("категорија", "kategorija"),
+    ("категорія", "категория"),
+    ("санат", "sanat"),
+    ("หมวดหมู่", "ม"),
+    ("datei", "bild"),
+    ("файл", "изображение"),
+    ("archivo", "imagen"),
+    ("ficheiro", "imagem"),
+    ("bestand", "afbeelding"),
+];
 /// The deepest nesting that is followed, and the most bytes in a link's target or in a tag.
 const DEPTH: usize = 40;
 const LONGEST: usize = 400;
@@ -42,10 +58,13 @@ impl Default for Site {
             ("special", -1),
             ("user", 2),
             ("project", 4),
-            ("file", 6),
-            ("image", 6),
+            ("file", FILE),
+            ("image", FILE),
             ("template", 10),
             ("category", CATEGORY),
+            // The Chinese wikis list only the English name.
+            ("分类", CATEGORY),
+            ("分類", CATEGORY),
         ];
         Self {
             capitalises: true,
@@ -56,7 +75,11 @@ impl Default for Site {
 
 impl Site {
     pub fn add(&mut self, name: &str, namespace: i64) {
-        self.namespaces.insert(name.to_lowercase(), namespace);
+        let name = name.to_lowercase();
+        for (_, alias) in ALIASES.iter().filter(|(listed, _)| *listed == name) {
+            self.namespaces.insert(alias.to_string(), namespace);
+        }
+        self.namespaces.insert(name, namespace);
     }
 
     /// A title's namespace, unless it is an article's, and the rest of it.
@@ -99,6 +122,22 @@ fn until(text: &str, ends: impl Fn(u8) -> bool) -> Option<&str> {
     text.bytes().take(LONGEST).position(ends).map(|end| &text[..end])
 }
 
+/// The target that a link starts with, without its comments, and the bytes that it takes with them.
+fn link_target(rest: &str) -> Option<(Cow<'_, str>, usize)> {
+    let ends = |byte| matches!(byte, b'|' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'\n');
+    let mut target = Cow::from(until(rest, ends)?);
+    let mut used = target.len();
+    while rest[used..].starts_with("<!--") && used < LONGEST {
+        let near = &rest.as_bytes()[used..rest.len().min(used + LONGEST)];
+        let Some(end) = memmem::find(near, b"-->") else { break };
+        used += end + "-->".len();
+        let more = until(&rest[used..], ends)?;
+        target.to_mut().push_str(more);
+        used += more.len();
+    }
+    Some((target, used))
+}
+
 fn starts_with(text: &str, start: &str) -> bool {
     text.as_bytes().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()))
 }
@@ -123,12 +162,8 @@ impl Parsed {
 
     /// Reads what follows `[[`, and returns the bytes used.
     fn link(&mut self, rest: &str, site: &Site) -> usize {
-        let Some(written) =
-            until(rest, |byte| matches!(byte, b'|' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'\n'))
-        else {
-            return 0;
-        };
-        let (after, target) = (&rest[written.len()..], written.trim_ascii());
+        let Some((written, used)) = link_target(rest) else { return 0 };
+        let (after, target) = (&rest[used..], written.trim_ascii());
         // With a colon in front, a category or a file is only linked to.
         let (is_plain, target) = target.strip_prefix(':').map_or((false, target), |target| (true, target));
         let (namespace, title) = site.split(target);
@@ -151,7 +186,7 @@ impl Parsed {
             }
         }
         self.open(Markup::Link, namespace.is_some() || (is_language && !after.starts_with('|')));
-        if after.starts_with('|') { written.len() + 1 } else { 0 }
+        if after.starts_with('|') { used + 1 } else { 0 }
     }
 
     /// Reads what follows `<`, and returns the bytes used, if it is a tag or a comment.
@@ -282,6 +317,18 @@ mod tests {
         let source = "A[[ kategorie : green_tea |key]][[Category:Drinks]][[:Category:Linked]]<!-- [[Category:Old]] -->\
             <nowiki>[[Category:Shown]]</nowiki>[[Category:{{year}} births]]";
         assert_eq!(read(source), ["A", "", "\tGreen tea\tDrinks"]);
+    }
+
+    #[test]
+    fn aliases_and_comments_lose_no_category() {
+        let mut site = Site::default();
+        site.add("Категория", CATEGORY);
+        let mut parsed = Parsed::default();
+        parsed.read(
+            "A[[К:Чай]][[Category:Green<!-- why --> tea<!-- b -->|key]][[<!-- c -->Category:Hot]]",
+            &site,
+        );
+        assert_eq!([parsed.text, parsed.categories], ["A", "\tЧай\tGreen tea\tHot"]);
     }
 
     #[test]
