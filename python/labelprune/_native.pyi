@@ -43,6 +43,7 @@ class _Tagged(TypedDict):
     model: Model
     predictions: pa.Table
     verdicts: pa.Table
+    table: pa.Table | None
 
 def main(arguments: list[str]) -> int: ...
 def train(arguments: dict[str, Any]) -> Model: ...

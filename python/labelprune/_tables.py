@@ -15,7 +15,7 @@ Features may also be a NumPy array with a vector in each row.
 """
 
 TABLES = {"labels", "parents", "graph", "texts", "features", "names", "validation", "drop", "items"}
-TABLES |= {"predictions", "baseline", "train_labels", "scores", "label_features"}
+TABLES |= {"predictions", "baseline", "train_labels", "scores", "label_features", "table", "exclude"}
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:
@@ -45,6 +45,22 @@ def vectors(name: str, array: np.ndarray) -> pa.Table:
     return pa.table({"vector": pa.FixedSizeListArray.from_arrays(numbers, array.shape[1])})
 
 
+def from_pandas(frame: Any) -> pa.Table:
+    keeps_index = any(frame.index.names) and not set(frame.index.names) & set(frame.columns)
+    try:
+        return pa.Table.from_pandas(frame, preserve_index=keeps_index)
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        pass
+    # A column that was typed into a spreadsheet may mix numbers and text, which Arrow cannot hold.
+    frame = frame.copy()
+    for name, column in frame.items():
+        try:
+            pa.array(column, from_pandas=True)
+        except (pa.ArrowInvalid, pa.ArrowTypeError):
+            frame[name] = column.map(str, na_action="ignore")
+    return pa.Table.from_pandas(frame, preserve_index=keeps_index)
+
+
 def native(name: str, value: Table) -> object:
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
@@ -53,7 +69,7 @@ def native(name: str, value: Table) -> object:
     if isinstance(value, np.ndarray) and name in ("features", "label_features"):
         return vectors(name, value)
     if is_a(value, "pandas", "DataFrame"):
-        return pa.Table.from_pandas(value, preserve_index=any(value.index.names))
+        return from_pandas(value)
     if isinstance(value, Mapping) or hasattr(value, "__arrow_c_stream__"):
         return pa.table(value)
     raise TypeError(f"{name} must be a path, a pandas, Polars or Arrow table, or a sparse matrix, not {type(value)}")
@@ -71,8 +87,11 @@ def arguments(**given: Any) -> dict[str, Any]:
     for name, column in (("drop", "label"), ("items", "item")):
         if is_list(converted.get(name)):
             converted[name] = {column: [str(value) for value in converted[name]]}
-    if isinstance(converted.get("sources"), str):
-        converted["sources"] = converted["sources"].split(",")
+    for name in ("sources", "use"):
+        if isinstance(converted.get(name), str):
+            converted[name] = converted[name].split(",")
+    if isinstance(converted.get("propensity"), tuple):
+        converted["propensity"] = ",".join(map(str, converted["propensity"]))
     if "columns" in converted:
         converted["columns"] = [(table, list(names)) for table, names in converted["columns"].items()]
     for name in TABLES & converted.keys():
@@ -93,4 +112,16 @@ def like(table: pa.Table, *given: Table) -> Table:
             return table.to_pandas()
         if is_a(value, "polars", "DataFrame"):
             return sys.modules["polars"].from_arrow(table)
+    return table
+
+
+def tagged_like(table: pa.Table, given: Table) -> Table:
+    """A tagged table in the library of the one given, whose own columns and index stay just as they are."""
+    if is_a(given, "pandas", "DataFrame"):
+        own = {str(name) for name in (*given.columns, *given.index.names)}
+        added = [name for name in table.column_names if name not in own and not name.startswith("__index_level_")]
+        series = sys.modules["pandas"].Series
+        return given.assign(**{name: series(table[name].to_pylist(), dtype=object).to_numpy() for name in added})
+    if is_a(given, "polars", "DataFrame"):
+        return given.hstack(like(table.select(table.column_names[given.width :]), given))
     return table

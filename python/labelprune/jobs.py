@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from labelprune import _native
-from labelprune._tables import Table, arguments, like, several
+from labelprune._tables import Table, arguments, like, several, tagged_like
 
 Rule = Literal["calibrate", "prune", "none"]
 Columns = Mapping[str, Sequence[str]]
@@ -41,6 +41,7 @@ class Model:
 
     def predict(
         self,
+        table: Table = None,
         *,
         graph: Table = None,
         texts: Table = None,
@@ -58,11 +59,13 @@ class Model:
     ) -> Table:
         """Labels the items of the inputs, by the model's cut unless given another.
 
+        Given one `table` with a row for each item, returns it with `predicted` and `probabilities` added.
         With `return_summary`, also returns what `predict --json` prints, such as `gamma` and `expected_precision`.
         """
         given = {name: value for name, value in locals().items() if name != "self"} | {"scores": several(scores)}
-        table, summary = self._native.predict(arguments(**given))
-        predictions = like(table, graph, texts, features, *several(scores))
+        result, summary = self._native.predict(arguments(**given))
+        inputs = (graph, texts, features, *several(scores))
+        predictions = like(result, *inputs) if table is None else tagged_like(result, table)
         return (predictions, json.loads(summary)) if return_summary else predictions
 
 
@@ -77,6 +80,8 @@ class Tagged:
     report: str
     """The text of report.html."""
     _text: str
+    table: Table = None
+    """If the examples came in one table, that table with `predicted` and `probabilities` added."""
 
     def __repr__(self) -> str:
         return self._text
@@ -89,6 +94,10 @@ class Tagged:
 def tag(
     labels: Table,
     *,
+    target: str | None = None,
+    id: str | None = None,
+    use: Sequence[str] | None = None,
+    split: str | None = None,
     graph: Table = None,
     texts: Table = None,
     features: Table = None,
@@ -116,6 +125,7 @@ def tag(
 ) -> Tagged:
     """Learns from the labelled items, then labels all the others.
 
+    `labels` is one table, with a row for each item, if no other input is given, or if `target`, `id` or `use` is.
     A classifier whose `scores` are given must not have trained on the examples that it scores.
     """
     results = _native.tag(arguments(**locals() | {"scores": several(scores)}))
@@ -126,6 +136,7 @@ def tag(
         summary=json.loads(results["summary"]),
         report=results["report"],
         _text=results["text"],
+        table=None if results["table"] is None else tagged_like(results["table"], labels),
     )
 
 
@@ -138,6 +149,7 @@ def propagate(
     profile: int | None = None,
     union: bool = False,
     parents: Table = None,
+    split: str | None = None,
     columns: Columns | None = None,
     threads: int | None = None,
 ) -> Table:
@@ -154,6 +166,7 @@ def prune(
     top: int | None = None,
     threshold: float | None = None,
     parents: Table = None,
+    split: str | None = None,
     columns: Columns | None = None,
     threads: int | None = None,
 ) -> Table:
@@ -166,12 +179,17 @@ def prune(
 
 def evaluate(
     labels: Table,
-    predictions: Table,
+    predictions: Table = None,
     *,
+    target: str | None = None,
+    id: str | None = None,
+    split: str | None = None,
     gamma: float | None = None,
     model: Model | str | os.PathLike[str] | None = None,
     baseline: Table = None,
     train_labels: Table = None,
+    propensity: str | tuple[float, float] | None = None,
+    exclude: Table = None,
     top: int | None = None,
     threshold: float | None = None,
     parents: Table = None,
@@ -180,6 +198,7 @@ def evaluate(
 ) -> dict[str, Any]:
     """Judges predictions for the items of `labels`, and returns what `evaluate --json` prints.
 
+    `labels` is one table if `target` or `id` is given, or if `predictions` is not: it must then be a tagged table.
     Loss and gain are at `gamma`, or at that of `model`. With neither they are at 0.5, and `gamma_assumed` is true.
     """
     if model is not None and not isinstance(model, Model):

@@ -64,12 +64,19 @@ def _input(X: Any, *, is_dense: bool) -> dict[str, Any]:
     return {"features" if _is_matrix(X) else "texts": _by_row("text", X, pa.large_string())}
 
 
+def _is_marks(row: Any) -> bool:
+    """Whether a row of Y is a 0 or a 1 for each label, rather than a list of labels."""
+    if not isinstance(row, list | tuple | np.ndarray) and not is_a(row, "polars", "Series"):
+        return False
+    return len(row) > 1 and all(mark in (0, 1) for mark in row)
+
+
 def _truth(X: Any, Y: Any) -> Any:
     if _length(X) != _length(Y):
         raise ValueError(f"X has {_length(X)} items but Y has {_length(Y)}")
     if _is_matrix(Y) and not sparse.issparse(Y) and not np.isin(Y, (-1, 0, 1)).all():
         raise ValueError("a matrix Y needs a column of 0 and 1 for each label; give ids as lists, as in Y.tolist()")
-    if not _is_matrix(Y) and all(isinstance(row, list) and len(row) > 2 and set(row) <= {0, 1} for row in Y):
+    if not _is_matrix(Y) and all(map(_is_marks, Y)):
         raise ValueError("Y must list each item's labels; give rows of 0 and 1 as a matrix, as in numpy.array(Y)")
     return _by_row("label", Y)
 
@@ -116,6 +123,8 @@ class Tagger(BaseEstimator):
     label_features : array or table, optional
         The labels' vectors, from the model that made X: a row for each numbered label, or the columns
         `label` and `vector`. Such a label needs no example, but must have the type of Y's, or a column in Y.
+    split : str, optional
+        What parts the labels where Y has a string for each item, or "none". By default it is found from Y.
     threads : int, default one for each core
 
     Attributes
@@ -138,6 +147,7 @@ class Tagger(BaseEstimator):
         encoder: str | os.PathLike[str] | None = None,
         names: Mapping[Any, str] | None = None,
         label_features: Any = None,
+        split: str | None = None,
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
@@ -151,6 +161,7 @@ class Tagger(BaseEstimator):
         self.encoder = encoder
         self.names = names
         self.label_features = label_features
+        self.split = split
         self.seed = seed
         self.threads = threads
 
@@ -234,7 +245,7 @@ class Tagger(BaseEstimator):
         predictions, columns = self._table(X), Y.shape[1] if _is_matrix(Y) else None
         if (columns is None) != (self._columns is None) or (columns or 0) < (self._columns or 0):
             raise ValueError("Y must have the form that it had in fit: lists, or a matrix with as many columns")
-        return float(evaluate(_truth(X, Y), predictions, threads=self.threads)["micro_f1"])
+        return float(evaluate(_truth(X, Y), predictions, split=self.split, threads=self.threads)["micro_f1"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the command's model file."""

@@ -1,5 +1,6 @@
 //! What goes to standard output, and what to standard error.
 
+use super::as_flag;
 use super::progress::Progress;
 use labelprune_io::{Format, Location, Output};
 use labelprune_jobs::{Error, Result};
@@ -37,17 +38,37 @@ pub(super) struct Console {
 }
 
 impl Console {
-    /// Takes the progress bar away, and shows the summary if the job has one.
+    /// Takes the progress bar away, and returns the notes.
+    fn notes(&self) -> Vec<String> {
+        self.progress.finish().iter().map(|note| note.worded(as_flag)).collect()
+    }
+
+    /// The same, where no summary follows.
+    pub fn tell_notes(&self) {
+        for note in self.notes().iter().filter(|_| !self.quiet) {
+            tell(format_args!("Note: {note}\n"));
+        }
+    }
+
+    /// Takes the progress bar away, and shows the notes, and the summary if the job has one.
     pub fn show(&self, role: Role, summary: Result<impl Serialize + Display>) -> Result<()> {
-        self.progress.clear();
-        let summary = summary?;
+        let summary = summary.inspect_err(|_| self.tell_notes())?;
+        let notes = self.notes();
+        let lines: String = notes.iter().map(|note| format!("Note: {note}\n")).collect();
+        let text = || format!("{summary}{}{lines}", if lines.is_empty() { "" } else { "\n" });
         match role {
-            _ if self.json => print(&format!("{}\n", serde_json::json!(summary))),
-            Role::Result => print(&summary.to_string()),
+            _ if self.json => {
+                let mut json = serde_json::json!(summary);
+                if !notes.is_empty() {
+                    json["notes"] = notes.into();
+                }
+                print(&format!("{json}\n"))
+            }
+            Role::Result => print(&text()),
             _ if self.quiet => Ok(()),
-            Role::Account => print(&summary.to_string()),
+            Role::Account => print(&text()),
             Role::Message => {
-                tell(summary);
+                tell(text());
                 Ok(())
             }
         }

@@ -4,13 +4,13 @@ use super::console::{Console, Role, print};
 use super::flags::{self, Cli, Command};
 use super::progress::Progress;
 use super::serve::serve;
-use labelprune_core::Unwatched;
 use labelprune_io::Reader;
 use labelprune_jobs::Result;
 use labelprune_jobs::demo::Demo;
 use labelprune_jobs::evaluate::Evaluate;
 use labelprune_jobs::experiment::{Pruning, Theory};
 use labelprune_jobs::explain::Explain;
+use labelprune_jobs::files::InputFiles;
 use labelprune_jobs::import::ImportWikipedia;
 use labelprune_jobs::inspect::Inspect;
 use labelprune_jobs::predict::{ModelRef, Predict};
@@ -22,7 +22,8 @@ use labelprune_jobs::train::Train;
 pub(super) fn run(Cli { command, general }: Cli) -> Result<()> {
     let console =
         &Console { quiet: general.quiet, json: general.json, progress: Progress::new(general.quiet) };
-    let reader = Reader { columns: &general.columns, watch: &console.progress };
+    let reader =
+        Reader { columns: &general.columns, split: general.split.as_deref(), watch: &console.progress };
     match command {
         Command::Demo(flags) => console.show(Role::Account, Demo { folder: flags.output }.run(reader)),
         Command::Tag(flags) => {
@@ -43,7 +44,7 @@ pub(super) fn run(Cli { command, general }: Cli) -> Result<()> {
         Command::Import(flags::Import::Wikipedia { files, output, url_prefix }) => {
             console.show(Role::Account, ImportWikipedia { files, url_prefix, folder: output }.run(reader))
         }
-        Command::Serve(flags) => serve(flags, Reader { watch: &Unwatched, ..reader }, general.quiet),
+        Command::Serve(flags) => serve(flags, console, reader),
     }
 }
 
@@ -52,7 +53,7 @@ fn predict(flags: flags::Predict, console: &Console, reader: Reader) -> Result<(
         model: ModelRef::Saved(&flags.model),
         items: flags.items,
         language: flags.naming.language,
-        inputs: flags.inputs.into(),
+        inputs: InputFiles { table: flags.table, ..flags.inputs.into() },
         cut: flags.cut.into(),
         output: console.table(flags.output)?,
     };
@@ -60,9 +61,12 @@ fn predict(flags: flags::Predict, console: &Console, reader: Reader) -> Result<(
 }
 
 fn evaluate(flags: flags::Evaluate, console: &Console, reader: Reader) -> Result<()> {
+    let labels = flags.labels.files(Vec::new());
     let job = Evaluate {
-        labels: flags.labels.into(),
-        predictions: flags.predictions,
+        predictions: flags.predictions.unwrap_or_else(|| labels.labels.clone()),
+        labels,
+        propensity: flags.propensity,
+        exclude: flags.exclude,
         gamma: flags.gamma,
         model: flags.model.as_deref().map(ModelRef::Saved),
         baseline: flags.baseline,
@@ -78,7 +82,7 @@ fn explain(flags: flags::Explain, console: &Console, reader: Reader) -> Result<(
         item: flags.item,
         label: flags.label,
         language: flags.naming.language,
-        inputs: flags.inputs.into(),
+        inputs: InputFiles { table: flags.table, ..flags.inputs.into() },
         cut: flags.cut.into(),
     };
     console.show(Role::Result, job.run(reader))

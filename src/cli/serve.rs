@@ -1,6 +1,6 @@
 //! Starts the server, and stops it at a signal.
 
-use super::console::tell;
+use super::console::{Console, tell};
 use super::flags;
 use super::signals::{self, Signal};
 use labelprune_io::{Error, Reader};
@@ -10,9 +10,10 @@ use labelprune_server::{Server, Service, Shutdown};
 use std::net::TcpListener;
 
 /// Serves until SIGTERM or Ctrl-C.
-pub(super) fn serve(flags: flags::Serve, reader: Reader, quiet: bool) -> Result<()> {
+pub(super) fn serve(flags: flags::Serve, console: &Console, reader: Reader) -> Result<()> {
     let project = flags.model.file_stem().unwrap_or_default().to_string_lossy().into();
     let model = OnlineModel::open(&flags.model, &flags.cut.into(), flags.naming.language.as_deref(), reader)?;
+    console.tell_notes();
     let failed = |cause| Error::System {
         action: "listen on",
         file: format!("{} port {}", flags.host, flags.port),
@@ -23,7 +24,7 @@ pub(super) fn serve(flags: flags::Serve, reader: Reader, quiet: bool) -> Result<
         listener: TcpListener::bind((flags.host.as_str(), flags.port)).map_err(failed)?,
         host_names: flags.allow_host,
         threads: rayon::current_num_threads(),
-        log: if quiet { |_| () } else { |text| tell(text) },
+        log: if console.quiet { |_| () } else { |text| tell(text) },
         shutdown: shutdown.clone(),
     };
     signals::handle(&[Signal::Interrupt, Signal::Terminate], move || shutdown.begin()).map_err(failed)?;

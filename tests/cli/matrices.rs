@@ -41,7 +41,7 @@ fn sizes_are_checked_and_never_trusted() {
     for (row, part) in [
         ("0 4294967296:1", "limit"),
         ("0 1:nan", "finite"),
-        ("0, 1 1:1", "index:value"),
+        ("0 1 1:1", "index:value"),
         ("x 1:1", "label numbers"),
     ] {
         sandbox.write("bad.txt", format!("0 1:1\n{row}\n"));

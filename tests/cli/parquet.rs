@@ -66,9 +66,6 @@ fn untidy_parts_read_as_the_clean_table() {
         2,
         &["within the input"],
     );
-    std::fs::create_dir(sandbox.path("edges/weight=9")).unwrap();
-    write(&sandbox, "edges/weight=9/part.parquet", &[("query", texts(&["q"])), ("item", texts(&["1"]))]);
-    sandbox.fails("train --labels labels.tsv --graph edges -o m.lp", 1, &["\"weight\"", "partitioning"]);
 }
 
 #[test]

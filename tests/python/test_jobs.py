@@ -97,7 +97,7 @@ def test_lists_of_names_and_named_indexes_are_taken(demo):
     texts = pd.DataFrame({"text": ["A castle", "A bridge"]}).rename_axis("item")
     model = labelprune.Model.load(demo / "model.lp")
     best = model.predict(texts=texts, top=2, items=[1])
-    assert (best["item"].tolist(), best["label"][0]) == (["1", "1"], "Bridges")
+    assert (best["item"].tolist(), best["label"][0]) == ([1, 1], "Bridges")
     assert model.predict(texts=texts, top=1, items=[1], drop=best["label"][:1])["label"].tolist() == [best["label"][1]]
 
 

@@ -123,6 +123,22 @@ def test_a_model_brings_its_encoder(spark, foreign):
     assert {(row.item, row.label): row.score for row in ours.collect()} == pytest.approx(foreign.predicted, abs=1e-7)
 
 
+def test_vectors_and_tied_scores_give_one_machines_predictions(spark, tmp_path):
+    items = [str(item) for item in range(40)]
+    labels = {"item": items, "label": [f"l{item % 2}" for item in range(40)]}
+    vectors = pl.DataFrame({"item": items, "embedding": [[item % 2, 1.0 - item % 2, 0.5] for item in range(40)]})
+    tied = pl.DataFrame(
+        [(item, f"l{label}") for label in range(30, -1, -1) for item in items], ["item", "label"], orient="row"
+    )
+    for name, table, source in (("features", vectors, "tree"), ("scores", tied, "scores")):
+        model = labelprune.tag(labels, **{name: table}, rule="none", sources=[source], top=1).model
+        model.save(tmp_path / f"{name}.lp")
+        frame = spark.createDataFrame(table.rows(), table.columns)
+        ours = pl.from_arrow(cluster.predict(tmp_path / f"{name}.lp", **{name: frame}).toArrow())
+        assert len(ours) == len(items)
+        assert_frame_equal(ours, model.predict(**{name: table}), check_row_order=False)
+
+
 def test_the_job_survives_the_death_of_an_executor(frames, tables, tmp_path):
     def kill_once(batches):
         if pyspark.TaskContext.get().partitionId() == 2 and not (tmp_path / "killed").exists():

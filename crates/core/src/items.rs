@@ -1,6 +1,7 @@
 //! The items to label, with their inputs, and the labels that are known.
 
 use crate::labels::Vocabulary;
+use crate::roles::TableRoles;
 use crate::sparse::{Entry, Matrix, to_set};
 use crate::store::{LabelKeys, Strings};
 use crate::{Input, InputSet};
@@ -155,6 +156,8 @@ pub struct Examples {
     pub truth: Truth,
     /// The labels of the items that follow the examples, in their rows, to choose the cut on.
     pub validation: Option<Truth>,
+    /// If they came as one table, the roles of its columns.
+    pub roles: Option<TableRoles>,
     /// What the vocabulary says of the labels.
     pub vocabulary: Vocabulary,
     /// For each label, its vector in the space of the items' dense features, or an empty row.

@@ -15,6 +15,7 @@ mod message;
 pub mod metrics;
 pub mod model;
 pub mod parallel;
+pub mod roles;
 pub mod rules;
 pub mod sources;
 pub mod sparse;

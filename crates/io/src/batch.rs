@@ -2,6 +2,7 @@
 
 use crate::Table;
 use crate::error::shown;
+use crate::numbers::{Decimals, yes_or_no};
 use crate::vectors::Vectors;
 use labelprune_core::labels::NameKind;
 use labelprune_core::sparse::Rows;
@@ -34,15 +35,10 @@ fn clean_language(tag: &str) -> Result<String, String> {
     Ok(clean_name(tag)?.to_lowercase().replace('_', "-"))
 }
 
-/// Reads a number, with a decimal comma if `comma` allows one.
-#[inline]
-pub(crate) fn parse_number(text: &str, comma: bool) -> Result<f64, String> {
-    if let Ok(whole) = text.parse::<u32>() {
-        return Ok(whole.into());
-    }
-    let text = text.trim();
-    let number = if comma { text.replacen(',', ".", 1).parse() } else { text.parse() };
-    number.map_err(|_| format!("{} is not a number; write it like 1234.5", shown(text)))
+/// A label as labelprune compares it.
+pub(crate) fn clean_label(label: &str) -> Result<String, String> {
+    let name = clean_name(label)?;
+    Ok(bracketed_uri(&name).unwrap_or(&name).into())
 }
 
 /// Some rows of a table, by column.
@@ -50,6 +46,12 @@ pub struct Batch {
     table: Table,
     /// Whether names are known to be ASCII with no tab or line break, which spares checking each.
     pub(crate) plain: bool,
+    /// Whether the format itself gave each item's labels apart, so that none is a list in disguise.
+    pub(crate) has_lists: bool,
+    /// Whether the name of the labels' column is a plural.
+    pub(crate) expects_lists: bool,
+    /// The rows of labels whose decision was not yes.
+    pub(crate) denied: usize,
     /// The first and second columns. The second is empty text where the table has none.
     pub columns: [StringList; 2],
     /// The hashes of the columns' names; none for texts.
@@ -76,6 +78,9 @@ impl Batch {
         Self {
             table,
             plain: false,
+            has_lists: false,
+            expects_lists: false,
+            denied: 0,
             columns: Default::default(),
             hashes: Default::default(),
             numbers: Vec::new(),
@@ -142,6 +147,7 @@ impl Batch {
         labels: impl IntoIterator<Item = (S, Option<f64>)>,
     ) -> Result<(), String> {
         let first = self.numbers.len();
+        self.has_lists = true;
         self.records.push(first as u32);
         text.filter(|_| self.table == Table::Labels).into_iter().for_each(|text| self.texts.push(text));
         if matches!(self.table, Table::Labels | Table::Scores) {
@@ -149,6 +155,38 @@ impl Batch {
         }
         let text = text.filter(|_| self.table == Table::Texts).unwrap_or("");
         if self.numbers.len() == first { self.push_row(name, text, None) } else { Ok(()) }
+    }
+
+    /// Lets a record of labels take its number, though it is no example.
+    pub(crate) fn skip_record(&mut self) {
+        self.records.push(self.len() as u32);
+        self.texts.push("");
+    }
+
+    /// Adds a row of labels, which may say whether its label holds. One that is undecided says nothing.
+    #[inline]
+    pub(crate) fn push_decided(
+        &mut self,
+        item: &str,
+        label: &str,
+        decision: Option<&str>,
+    ) -> Result<(), String> {
+        let Some(decision) = decision.filter(|_| !label.trim().is_empty()) else {
+            return self.push(item, label, None);
+        };
+        if decision.trim().is_empty() {
+            self.denied += 1;
+            return Ok(());
+        }
+        let weight = || Decimals::Comma.parse(decision).ok().filter(|weight| weight.is_finite());
+        let holds = yes_or_no(decision).or_else(|| Some(weight()? > 0.0)).ok_or_else(|| {
+            format!(
+                "{} does not say whether the label holds; write yes, no or a number, or rename that column",
+                shown(decision)
+            )
+        })?;
+        self.denied += usize::from(!holds);
+        self.push(item, if holds { label } else { "" }, None)
     }
 
     /// Adds the record of an item or a label, with its vector if it has one. `place` says where that stands.

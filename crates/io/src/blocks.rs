@@ -1,6 +1,7 @@
 //! Cuts a text file into blocks of whole records, which can then be parsed in parallel.
 
 use crate::error::{Fault, Result};
+use crate::formats::quoting::{Dialect, end_of_tsv_rows};
 use crate::location::Location;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::Read;
@@ -55,7 +56,15 @@ pub(crate) enum Ending {
     Line,
     /// At a line break outside quotes, in CSV with this separator.
     Unquoted(u8),
+    /// At a line break of TSV that no quoted field can span.
+    TsvRow,
     After(&'static [u8]),
+}
+
+impl From<Dialect> for Ending {
+    fn from(dialect: Dialect) -> Self {
+        if dialect.is_quoted { Self::Unquoted(dialect.separator) } else { Self::TsvRow }
+    }
 }
 
 /// The blocks of a file, as UTF-8 if it has a byte order mark.
@@ -147,6 +156,7 @@ impl<'a> Blocks<'a> {
             let (end, open_quote) = match self.ending {
                 Ending::Line => (memchr::memrchr(b'\n', &self.pending), None),
                 Ending::Unquoted(separator) => end_of_records(&self.pending, separator),
+                Ending::TsvRow => (end_of_tsv_rows(&self.pending), None),
                 Ending::After(mark) => {
                     (memchr::memmem::rfind(&self.pending, mark).map(|at| at + mark.len() - 1), None)
                 }

@@ -97,7 +97,7 @@ pub fn repository(edits: &[u8]) -> bool {
     file.write_all(&edited(b"3 10 6\n0,4 1:0.5 7:2e1\n5 3:1 3:-1 # note\r\n 2:0.25\n", edits))
         .expect("room for it");
     let (reader, location) =
-        (Reader { columns: &[], watch: &Unwatched }, Location::new(file.path(), Format::Xmc));
+        (Reader { columns: &[], split: None, watch: &Unwatched }, Location::new(file.path(), Format::Xmc));
     [Table::Labels, Table::Scores]
         .into_iter()
         .filter(|&table| reader.read(&location, table, |_| Ok(())).is_ok())

@@ -20,6 +20,14 @@ pub enum Format {
     Csv,
     /// A JSON object on each line.
     Jsonl,
+    /// JSON Lines, unless it holds the Extreme Classification Repository's raw texts.
+    Json,
+    /// The Extreme Classification Repository's raw texts.
+    XmcJson,
+    /// The Extreme Classification Repository's filter files: an item's number and a label's on each line.
+    Pairs,
+    /// An Excel workbook.
+    Xlsx,
     /// TSV, unless it starts with numbers.
     Txt,
     /// The Extreme Classification Repository's format, or libsvm's.
@@ -42,6 +50,8 @@ pub enum Format {
     AnnifCsv,
     /// Annif's JSON Lines.
     AnnifJsonl,
+    /// Annif's folder of full texts.
+    AnnifFolder,
     /// SKOS as Turtle.
     Turtle,
     /// SKOS as RDF/XML.
@@ -51,6 +61,18 @@ pub enum Format {
 }
 
 impl Format {
+    /// Whether it has named columns, so that it can hold one table of items.
+    pub fn has_columns(self) -> bool {
+        matches!(
+            self,
+            Self::Tsv | Self::Txt | Self::Csv | Self::Jsonl | Self::Json | Self::Parquet | Self::Xlsx
+        )
+    }
+
+    pub(crate) fn is_annifs(self) -> bool {
+        matches!(self, Self::AnnifTsv | Self::AnnifCsv | Self::AnnifJsonl | Self::AnnifFolder)
+    }
+
     pub(crate) fn is_skos(self) -> bool {
         matches!(self, Self::Turtle | Self::RdfXml | Self::NTriples)
     }
@@ -64,6 +86,8 @@ const FORMATS: &[(&str, Format)] = &[
     ("csv", Format::Csv),
     ("jsonl", Format::Jsonl),
     ("ndjson", Format::Jsonl),
+    ("json", Format::Json),
+    ("xlsx", Format::Xlsx),
     ("xmc", Format::Xmc),
     ("libsvm", Format::Xmc),
     ("svm", Format::Xmc),
@@ -134,6 +158,7 @@ impl FromStr for Location {
         let by_name = extension(&bare)
             .map_or(Some(if text == "-" { Format::Tsv } else { Format::Txt }), |name| format_named(&name));
         let format = match (prefixed.map(|(format, _)| format), by_name) {
+            (Some(Format::AnnifTsv), _) if path.is_dir() => Some(Format::AnnifFolder),
             (Some(Format::AnnifTsv), Some(Format::Csv)) => Some(Format::AnnifCsv),
             (Some(Format::AnnifTsv), Some(Format::Jsonl)) => Some(Format::AnnifJsonl),
             (Some(Format::AnnifTsv), Some(format)) if format.is_skos() => Some(format),
@@ -174,6 +199,13 @@ impl Location {
         }
     }
 
+    /// A file in `folder` with this stem, in the same format and compression.
+    pub fn alike(&self, folder: &Path, stem: &str) -> Self {
+        let format = FORMATS.iter().find(|(_, format)| *format == self.format).map_or("", |(name, _)| name);
+        let compression = self.compression.and(extension(&self.path)).map(|name| format!(".{name}"));
+        Self::new(folder.join(format!("{stem}.{format}{}", compression.unwrap_or_default())), self.format)
+    }
+
     /// Whether it is standard input or output.
     pub fn is_standard(&self) -> bool {
         self.path == Path::new("-")
@@ -190,7 +222,14 @@ impl Location {
                 | Format::Sparse
                 | Format::Npz
                 | Format::Npy
+                | Format::Xlsx
         )
+    }
+
+    /// Whether, given as labels with no other input, it can only be meant as one table.
+    pub fn may_be_one_table(&self) -> bool {
+        let is_matrix = matches!(self.memory.as_deref(), Some(Memory::Matrix(_)));
+        self.format.has_columns() && !self.may_hold_inputs() && !is_matrix
     }
 
     /// The size of the file on disk, if it has one.

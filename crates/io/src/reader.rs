@@ -1,10 +1,13 @@
 //! The one way that tables are read.
 
 use crate::batch::Batch;
-use crate::blocks::{Block, Blocks, Ending};
+use crate::blocks::{Block, Blocks};
 use crate::error::{Error, Fault, Result};
 use crate::formats::delimited::Header;
-use crate::formats::{annif, arrow, dense, fasttext, jsonl, npz, omikuji, parquet, skos, xmc};
+use crate::formats::{
+    annif, annif_folder, arrow, dense, fasttext, jsonl, npz, omikuji, parquet, repository, skos, wide,
+    workbook, xmc,
+};
 use crate::location::{Format, Location};
 use crate::memory::Memory;
 use crate::table::{ColumnChoice, Table, Wanted};
@@ -16,6 +19,8 @@ use labelprune_core::parallel::pipeline;
 pub struct Reader<'a> {
     /// Where the user says that columns are.
     pub columns: &'a [ColumnChoice],
+    /// What the user says parts the labels in a cell, or `none`.
+    pub split: Option<&'a str>,
     /// Follows the work.
     pub watch: &'a dyn Watch,
 }
@@ -33,6 +38,8 @@ fn settle(blocks: &mut Blocks, table: Table) -> Result<Format> {
         {
             Format::FastText
         }
+        (Format::Json, _) if repository::starts(blocks.peek()?) => Format::XmcJson,
+        (Format::Json, _) => Format::Jsonl,
         (format, _) => format,
     })
 }
@@ -58,6 +65,30 @@ impl Reader<'_> {
 
     /// The same, with numbers from `first`.
     pub(crate) fn read_from(
+        &self,
+        first: usize,
+        location: &Location,
+        table: Table,
+        mut sink: impl FnMut(Batch) -> Result<()> + Send,
+    ) -> Result<Option<usize>> {
+        let mut has_begun = false;
+        let outcome = self.read_long(first, location, table, |batch| {
+            has_begun = true;
+            sink(batch)
+        });
+        // A table that fails at its start may be of another shape, which shows only in the whole of it.
+        if matches!(outcome, Err(Error::Content { .. }))
+            && !has_begun
+            && let Some(mut batch) = wide::read(location, Wanted::new(table, self.columns), self.watch)?
+        {
+            let numbered = batch.number_records(first);
+            return sink(batch).map(|()| (numbered > 0).then_some(numbered));
+        }
+        outcome
+    }
+
+    /// The same, for a table that can be read as a stream of rows.
+    fn read_long(
         &self,
         first: usize,
         location: &Location,
@@ -91,10 +122,19 @@ impl Reader<'_> {
             }
             (Some(Memory::Table(schema, batches)), _) => {
                 let places = arrow::find(schema, wanted).map_err(|problem| location.problem(problem))?;
+                wanted.note_unused(&arrow::names(schema), places, location, self.watch);
                 arrow::read(arrow::slices(batches).map(Ok), location, places, table, self.watch, sink)?
             }
             (None, Format::Parquet) => parquet::read(location, wanted, self.watch, sink)?,
-            (Some(_), _) | (_, Format::Npz | Format::Npy) => return misfit(location, table),
+            (None, Format::Xlsx) if !table.has_vectors() => {
+                workbook::read(location, wanted, self.watch, sink)?
+            }
+            (None, Format::AnnifFolder) if matches!(table, Table::Labels | Table::Texts | Table::Items) => {
+                annif_folder::read(location, table, self.watch, sink)?
+            }
+            (Some(_), _) | (_, Format::Npz | Format::Npy | Format::Xlsx | Format::AnnifFolder) => {
+                return misfit(location, table);
+            }
             (None, _) => {
                 let promised = self.read_text(Blocks::open(location)?, wanted, sink)?;
                 if let Some(rows) = promised.filter(|&rows| rows != numbered as u64) {
@@ -129,13 +169,24 @@ impl Reader<'_> {
                 promised = layout.rows;
                 Box::new(move |block, batch| layout.parse(block, batch))
             }
-            (Format::Jsonl, _) => Box::new(|block, batch| jsonl::parse(block, wanted, batch)),
+            (Format::Jsonl, _) => {
+                let keys = jsonl::Keys::find(blocks.peek()?, wanted);
+                if let Ok(Some(places)) = wanted.find(&keys.names, |_| true) {
+                    wanted.note_unused(&keys.names, places, location, self.watch);
+                }
+                Box::new(move |block, batch| keys.parse(block, batch))
+            }
+            (Format::XmcJson, Labels | Texts | Items | Names) => {
+                Box::new(move |block, batch| repository::parse(block, table, batch))
+            }
+            (Format::Pairs, Scores) => by_line(repository::push_pair),
             _ if table.has_vectors() => return misfit(location, table),
             (format @ (Format::Tsv | Format::Txt | Format::Csv), _) => {
                 let header = Header::find(blocks.peek()?, wanted, format == Format::Csv);
                 let Some(header) = header.map_err(|fault| location.fault(fault))? else { return Ok(None) };
                 blocks.discard(header.length);
-                blocks.ending = if header.quoted { Ending::Unquoted(header.separator) } else { Ending::Line };
+                blocks.ending = header.dialect.into();
+                wanted.note_unused(&header.names, header.places, location, self.watch);
                 Box::new(move |block, batch| header.parse(block, batch))
             }
             (Format::FastText, Labels | Scores | Texts) => {

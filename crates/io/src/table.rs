@@ -1,13 +1,14 @@
 //! The kinds of table, their columns, and how those are found among a file's.
 
 use crate::error::{Error, shown};
-use labelprune_core::{Argument, Message, message};
+use crate::location::Location;
+use labelprune_core::{Argument, Message, Watch, message};
 
 /// A kind of table. Each has a name column, then maybe a second column, then maybe a number
 /// or a language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Table {
-    /// `item`, `label`
+    /// `item`, `label`, optional `value`
     Labels,
     /// `query`, `item`, optional `weight`
     Graph,
@@ -31,11 +32,30 @@ pub enum Table {
 
 /// A column's own name, then the others that it usually goes by.
 type Column = &'static [&'static str];
-const ITEM: Column = &["item", "url", "page", "id", "item_id", "document_id"];
-const LABEL: Column = &["label", "tag", "category", "subject"];
-const VECTOR: Column = &["vector", "embedding"];
-/// Only formats with lists take these: elsewhere a cell of several labels would be read as one.
-const LABEL_LISTS: Column = &["labels", "tags", "categories", "subjects"];
+pub(crate) const ITEM: Column = &["item", "url", "page", "id", "item_id", "document_id"];
+pub(crate) const LABEL: Column = &["label", "tag", "category", "subject"];
+pub(crate) const VECTOR: Column = &["vector", "embedding"];
+/// A column of plain text takes these only if none has a singular name.
+pub(crate) const LABEL_LISTS: Column = &["labels", "tags", "categories", "subjects"];
+/// The columns that a tagged table gains.
+pub(crate) const PREDICTED: &str = "predicted";
+pub(crate) const PROBABILITIES: &str = "probabilities";
+
+/// Whether a column's name is one of these.
+pub(crate) fn is_among(name: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| known.eq_ignore_ascii_case(name.trim()))
+}
+
+/// Whether a column's name promises several values in a cell.
+pub(crate) fn is_plural(name: &str) -> bool {
+    let name = name.trim().to_lowercase();
+    name.ends_with('s') && !name.ends_with("ss") && !name.ends_with("us")
+}
+
+/// Whether a column is the index that pandas writes, or has no name at all.
+pub(crate) fn is_index(name: &str) -> bool {
+    is_among(name, &["", "index"]) || name.starts_with("Unnamed: ") || name.starts_with("__index_level_")
+}
 
 /// For each of a table's columns, its place among a file's.
 pub(crate) type Places = [Option<usize>; 3];
@@ -57,7 +77,7 @@ impl Table {
     /// Its name, its columns, and how many of them a file must have.
     fn shape(self) -> (&'static str, &'static [Column], usize) {
         match self {
-            Self::Labels => ("labels", &[ITEM, LABEL], 2),
+            Self::Labels => ("labels", &[ITEM, LABEL, &["value", "decision", "weight"]], 2),
             Self::Graph => ("graph", &[&["query"], ITEM, &["weight", "clicks", "count"]], 2),
             Self::Texts => ("texts", &[ITEM, &["text"]], 2),
             Self::Scores => {
@@ -143,6 +163,10 @@ impl ColumnChoice {
     }
 }
 
+fn placeholders(columns: &[Column]) -> Vec<String> {
+    columns.iter().map(|column| column[0].to_uppercase()).collect()
+}
+
 /// Finds a table's columns in a file.
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted<'a> {
@@ -167,68 +191,125 @@ impl<'a> Wanted<'a> {
         Some(places)
     }
 
+    /// Whether the user said where the columns are.
+    pub fn is_chosen(self) -> bool {
+        self.chosen.is_some()
+    }
+
+    /// The places in `header` that could be one of the table's columns.
+    fn candidates(
+        self,
+        index: usize,
+        header: &[impl AsRef<str>],
+        is_list: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let column = self.table.shape().1[index];
+        let all = |answers: &dyn Fn(usize, &str) -> bool| -> Vec<usize> {
+            (0..header.len()).filter(|&place| answers(place, header[place].as_ref().trim())).collect()
+        };
+        if let Some(chosen) = self.chosen {
+            return all(&|_, name| chosen.get(index) == Some(&name.to_lowercase()));
+        }
+        let plurals = if column == LABEL { LABEL_LISTS } else { &[] };
+        let found = all(&|place, name| is_among(name, column) || (is_list(place) && is_among(name, plurals)));
+        if found.is_empty() && self.table == Table::Labels {
+            all(&|_, name| is_among(name, plurals))
+        } else {
+            found
+        }
+    }
+
+    /// The places of whichever columns `header` has.
+    pub fn locate(self, header: &[impl AsRef<str>], is_list: impl Fn(usize) -> bool) -> Places {
+        let mut places = [None; 3];
+        for (index, place) in places.iter_mut().enumerate().take(self.table.shape().1.len()) {
+            *place = self.candidates(index, header, &is_list).first().copied();
+        }
+        places
+    }
+
     /// The places of the columns among `header`, if all that are needed are there.
     pub fn find(
         self,
         header: &[impl AsRef<str>],
-        may_be_list: impl Fn(usize) -> bool,
+        is_list: impl Fn(usize) -> bool,
     ) -> Result<Option<Places>, Message> {
         let (_, columns, required) = self.table.shape();
-        let (mut places, mut rivals) = ([None; 3], None);
-        for (index, column) in columns.iter().enumerate().take(self.chosen.map_or(3, <[_]>::len)) {
-            let answers = |&place: &usize| {
-                let (name, others) = (
-                    header[place].as_ref().trim(),
-                    if *column == LABEL && may_be_list(place) { LABEL_LISTS } else { &[] },
-                );
-                match self.chosen {
-                    Some(chosen) => chosen[index] == name.to_lowercase(),
-                    None => column.iter().chain(others).any(|known| known.eq_ignore_ascii_case(name)),
-                }
-            };
-            let mut found = (0..header.len()).filter(answers);
-            places[index] = found.next();
-            rivals = rivals.or(places[index].zip(found.next()).map(|both| (column[0], both)));
+        let has = |wanted: &str| header.iter().any(|name| is_among(name.as_ref(), &[wanted]));
+        // Its target would pass for the predictions.
+        if self.table == Table::Scores && !self.is_chosen() && has(PREDICTED) && has(PROBABILITIES) {
+            return Err("a tagged table cannot be read as a stream; give its file".into());
         }
+        let places = self.locate(header, &is_list);
         // With no other column, none can be an id under an unknown name.
-        if self.table.has_vectors() && header.len() == 1 && places[1].is_some() && self.chosen.is_none() {
+        if self.table.has_vectors() && header.len() == 1 && places[1].is_some() && !self.is_chosen() {
             return Ok(Some(places));
         }
         if places[..self.chosen.map_or(required, <[_]>::len)].contains(&None) {
             return Ok(None);
         }
-        rivals.map_or(Ok(Some(places)), |(column, (a, b))| {
-            let (a, b) = (shown(header[a].as_ref()), shown(header[b].as_ref()));
-            Err(message![
-                format!("both {a} and {b} could be the {column} column; choose with "),
-                self.choice_by_name()
-            ])
-        })
+        for (index, column) in columns.iter().enumerate() {
+            if let [a, b, ..] = self.candidates(index, header, &is_list)[..] {
+                let [a, b] = [a, b].map(|place| shown(header[place].as_ref()));
+                return Err(message![
+                    format!("both {a} and {b} could be the {} column; choose with ", column[0]),
+                    self.choice_by_name()
+                ]);
+            }
+        }
+        Ok(Some(places))
     }
 
     /// Whether a column of this name would be one of the table's.
     pub fn uses(self, name: &str) -> bool {
-        let own = || {
-            self.table
-                .shape()
-                .1
-                .iter()
-                .flat_map(|column| *column)
-                .any(|known| known.eq_ignore_ascii_case(name))
-        };
-        self.chosen.map_or_else(own, |chosen| chosen.contains(&name.to_lowercase()))
+        self.locate(&[name], |_| true) != [None; 3]
+    }
+
+    /// Tells of the columns that are not read, where one of them might be a weight, a score or a decision.
+    pub fn note_unused(
+        self,
+        header: &[impl AsRef<str>],
+        places: Places,
+        location: &Location,
+        watch: &dyn Watch,
+    ) {
+        let may_have_third = matches!(self.table, Table::Labels | Table::Graph | Table::Scores);
+        if !may_have_third || places[2].is_some() || self.is_chosen() {
+            return;
+        }
+        let is_harmless =
+            |name: &str| is_index(name) || is_among(name, &["text", "name"]) || is_among(name, VECTOR);
+        let others = (0..header.len()).filter(|&place| !places.contains(&Some(place)));
+        let unused: Vec<String> =
+            others.map(|place| header[place].as_ref()).filter(|name| !is_harmless(name)).map(shown).collect();
+        if !unused.is_empty() {
+            let (table, columns, _) = self.table.shape();
+            let choice = Argument::Columns { table, columns: placeholders(columns) };
+            let found = format!("{location}: these columns were not used: {}.", unused.join(", "));
+            watch.note(message![
+                found,
+                format!(" If one is the {}, name it with ", columns[2][0]),
+                choice,
+                "."
+            ]);
+        }
+    }
+
+    /// The columns that a choice usually names.
+    fn usual_columns(self) -> &'static [Column] {
+        let (_, columns, required) = self.table.shape();
+        if self.table == Table::Labels { &columns[..required] } else { columns }
     }
 
     /// The choice that the user could make, with a placeholder for each name.
     fn choice_by_name(self) -> Argument {
-        let (table, columns, _) = self.table.shape();
-        Argument::Columns { table, columns: columns.iter().map(|column| column[0].to_uppercase()).collect() }
+        Argument::Columns { table: self.table.name(), columns: placeholders(self.usual_columns()) }
     }
 
     /// The choice for a file that has the columns in their usual order, and no header.
     fn choice_by_number(self) -> Argument {
-        let (table, columns, _) = self.table.shape();
-        Argument::Columns { table, columns: (1..=columns.len()).map(|number| number.to_string()).collect() }
+        let numbers = (1..=self.usual_columns().len()).map(|number| number.to_string());
+        Argument::Columns { table: self.table.name(), columns: numbers.collect() }
     }
 
     /// The message for a file that lacks the columns and starts with `found`.

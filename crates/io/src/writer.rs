@@ -1,15 +1,13 @@
 //! Writes tables. Rows are encoded apart from the file, so that many threads can do it.
 
 use crate::cell::{Cell, Column};
+use crate::destination::{Destination, Stream, push_csv_text};
 use crate::error::{Error, Result};
 use crate::formats::arrow::{self, Builder};
-use crate::{Compression, Format, Location, Memory, Output};
+use crate::{Format, Location, Output};
 use arrow_array::RecordBatch;
-use parquet::arrow::ArrowWriter;
-use parquet::file::properties::WriterProperties;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::io;
+use std::path::Path;
 
 /// The format and columns of a table being written.
 #[derive(Clone, Copy)]
@@ -22,7 +20,7 @@ pub struct Layout {
 pub struct Encoded {
     layout: Layout,
     bytes: Vec<u8>,
-    /// For Parquet, in place of the bytes.
+    /// For a format with types, in place of the bytes.
     columns: Vec<Builder>,
 }
 
@@ -61,9 +59,7 @@ impl Encoded {
             }
             match (*cell, format) {
                 (Cell::Text(text), Format::Jsonl) => _ = serde_json::to_writer(&mut *out, text),
-                (Cell::Text(text), Format::Csv) if text.contains(['"', ',', ';', '\n', '\r']) => {
-                    _ = write!(out, "\"{}\"", text.replace('"', "\"\""));
-                }
+                (Cell::Text(text), Format::Csv) => push_csv_text(text, b',', out),
                 (Cell::Text(text), _) => out.extend_from_slice(text.as_bytes()),
                 (Cell::Count(count), _) => {
                     out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes())
@@ -90,70 +86,30 @@ impl Encoded {
     }
 }
 
-enum Stream {
-    Plain(Output),
-    Gzip(flate2::write::GzEncoder<Output>),
-    Zstd(zstd::Encoder<'static, Output>),
-    Bzip2(bzip2::write::BzEncoder<Output>),
-    Parquet(Box<ArrowWriter<Output>>),
-    Memory(Arc<Memory>),
-}
-
 /// A table being written.
 pub struct TableWriter {
     layout: Layout,
-    path: PathBuf,
     stream: Stream,
+    failure: Box<dyn Fn(io::Error) -> Error + Send + Sync>,
     header_due: bool,
-}
-
-fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
-    |cause| Error::System { action: "write", file: path.display().to_string(), cause }
 }
 
 impl TableWriter {
     /// Begins a table; see [`Output::create`]. Nothing is written before the first rows.
     pub fn create(location: &Location, columns: &'static [Column], inputs: &[&Path]) -> Result<Self> {
-        let layout = Layout { format: location.format, columns };
-        if let Some(memory) = &location.memory {
-            return Ok(Self {
-                layout,
-                path: location.path.clone(),
-                stream: Stream::Memory(memory.clone()),
-                header_due: false,
-            });
-        }
-        if !matches!(
-            (location.format, location.compression),
-            (Format::Tsv | Format::Txt | Format::Csv | Format::Jsonl, _) | (Format::Parquet, None)
-        ) {
-            return Err(Error::call(format!(
-                "{location} is in a format that is only read; write .tsv, .csv, .jsonl or .parquet"
-            )));
-        }
-        let output = Output::create(&location.path, inputs)?;
-        let path = output.path().to_path_buf();
-        let stream = match location.compression {
-            None if location.format == Format::Parquet => {
-                let properties =
-                    WriterProperties::builder().set_compression(parquet::basic::Compression::SNAPPY).build();
-                let writer = ArrowWriter::try_new(output, arrow::schema(columns), Some(properties));
-                Stream::Parquet(writer.map_err(io::Error::from).map_err(failed(&path))?.into())
-            }
-            None => Stream::Plain(output),
-            Some(Compression::Gzip) => {
-                Stream::Gzip(flate2::write::GzEncoder::new(output, flate2::Compression::new(2)))
-            }
-            Some(Compression::Zstd) => Stream::Zstd(zstd::Encoder::new(output, 0).map_err(failed(&path))?),
-            Some(Compression::Bzip2) => {
-                Stream::Bzip2(bzip2::write::BzEncoder::new(output, Default::default()))
-            }
+        let destination = Destination::create(location, inputs)?;
+        let failure = Box::new(destination.failure());
+        // Rows are encoded alike for all formats with types.
+        let format = match location.format {
+            Format::Xlsx => Format::Parquet,
+            Format::Json => Format::Jsonl,
+            format => format,
         };
         Ok(Self {
-            layout,
-            path,
-            stream,
-            header_due: !matches!(location.format, Format::Jsonl | Format::Parquet),
+            layout: Layout { format, columns },
+            stream: destination.open(arrow::schema(columns)).map_err(&failure)?,
+            failure,
+            header_due: !matches!(format, Format::Jsonl | Format::Parquet),
         })
     }
 
@@ -171,28 +127,16 @@ impl TableWriter {
             );
             self.write(header)?;
         }
-        match &mut self.stream {
-            Stream::Plain(out) => out.write_all(&rows.bytes),
-            Stream::Gzip(out) => out.write_all(&rows.bytes),
-            Stream::Zstd(out) => out.write_all(&rows.bytes),
-            Stream::Bzip2(out) => out.write_all(&rows.bytes),
-            Stream::Parquet(out) => rows.records().and_then(|records| Ok(out.write(&records)?)),
-            Stream::Memory(memory) => rows.records().map(|records| memory.push(records)),
-        }
-        .map_err(failed(&self.path))
+        let written = match self.layout.format {
+            Format::Parquet => rows.records().and_then(|records| self.stream.write_records(records)),
+            _ => self.stream.write_bytes(&rows.bytes),
+        };
+        written.map_err(&self.failure)
     }
 
     /// Ends the table, and returns its file for [`Output::commit`].
     pub fn finish(mut self) -> Result<Output> {
         self.write(self.layout.rows())?;
-        match self.stream {
-            Stream::Plain(out) => Ok(out),
-            Stream::Gzip(out) => out.finish(),
-            Stream::Zstd(out) => out.finish(),
-            Stream::Bzip2(out) => out.finish(),
-            Stream::Parquet(out) => out.into_inner().map_err(io::Error::from),
-            Stream::Memory(_) => Ok(Output::nowhere()),
-        }
-        .map_err(failed(&self.path))
+        self.stream.finish().map_err(self.failure)
     }
 }

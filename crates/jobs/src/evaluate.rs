@@ -7,11 +7,11 @@ use crate::options::{ScoreFilter, count_unjudged};
 use crate::predict::ModelRef;
 use labelprune_core::Argument::Setting;
 use labelprune_core::message;
-use labelprune_core::metrics::{Difference, Evaluation, Judged, evaluate};
+use labelprune_core::metrics::{Difference, Evaluation, Judged, Propensity, evaluate};
 use labelprune_core::rules::cut::check_gamma;
 use labelprune_core::sparse::Matrix;
 use labelprune_io::items::ItemFiles;
-use labelprune_io::{Location, Reader};
+use labelprune_io::{Format, Location, Reader};
 use labelprune_report::numbers::{count, interval, percent};
 use serde::Serialize;
 use std::fmt::{self, Formatter};
@@ -33,6 +33,10 @@ pub struct Evaluate<'a> {
     pub baseline: Option<Location>,
     /// The training labels, for PSP@k and results by label frequency.
     pub train_labels: Option<Location>,
+    /// The constants of PSP@k, if not the usual ones.
+    pub propensity: Option<Propensity>,
+    /// Pairs of an item and a label to take out of the predictions, before anything else.
+    pub exclude: Option<Location>,
     /// Which rows count as predicted.
     pub filter: ScoreFilter,
 }
@@ -63,6 +67,12 @@ fn gamma_of(model: ModelRef) -> Result<f64> {
     model.summary().gamma.ok_or_else(lacks_gamma)
 }
 
+fn without(ranked: &Matrix, excluded: &Matrix) -> Matrix {
+    Matrix::from_fn((ranked.height(), ranked.width()), |item, row| {
+        row.extend(ranked.row(item).iter().filter(|label| !excluded.contains(item, label.id)));
+    })
+}
+
 impl Evaluate<'_> {
     fn given_gamma(&self) -> Result<Option<f64>> {
         match (self.gamma, self.model) {
@@ -78,10 +88,23 @@ impl Evaluate<'_> {
     pub fn run(&self, reader: Reader) -> Result<Evaluated> {
         let gamma = self.given_gamma()?;
         let judged: Vec<&Location> = [&self.predictions].into_iter().chain(&self.baseline).collect();
-        input_paths(self.labels.locations().chain(judged.iter().copied()).chain(&self.train_labels))?;
+        let others = self.train_labels.iter().chain(&self.exclude);
+        input_paths(self.labels.locations().chain(judged.iter().copied()).chain(others))?;
+        // The repository's filter files are `.txt`, and would pass for its matrices.
+        let excluded = self.exclude.clone().map(|location| match location.format {
+            Format::Txt => Location { format: Format::Pairs, ..location },
+            _ => location,
+        });
+        let train_labels = self.train_labels.as_ref();
         let files =
-            ItemFiles { judged, train_labels: self.train_labels.as_ref(), ..self.labels.item_files() };
-        let dataset = files.read(reader)?;
+            ItemFiles { judged, train_labels, excluded: excluded.as_ref(), ..self.labels.item_files() };
+        let mut dataset = files.read(reader)?;
+        if let Some(excluded) = &dataset.excluded {
+            for ranked in &mut dataset.judged {
+                *ranked = without(ranked, excluded);
+            }
+        }
+        let propensity = self.propensity.unwrap_or(Propensity::USUAL);
 
         let predictions = &dataset.judged[0];
         let against = |truth: &Matrix, train_labels: Option<&Matrix>| {
@@ -90,7 +113,7 @@ impl Evaluate<'_> {
             };
             let baseline = dataset.judged.get(1).map(judge);
             let gamma = gamma.unwrap_or(ASSUMED_GAMMA);
-            evaluate(truth, &judge(predictions), baseline.as_ref(), train_labels, gamma)
+            evaluate(truth, &judge(predictions), baseline.as_ref(), train_labels, propensity, gamma)
         };
         let truth = &dataset.examples.truth;
         Ok(Evaluated {

@@ -9,6 +9,7 @@ use labelprune_core::features::Binding;
 use labelprune_core::labels::Naming;
 use labelprune_core::model::{Explanation, Model};
 use labelprune_core::rules::RuleKind;
+use labelprune_io::items::Dataset;
 use labelprune_io::{Reader, clean_name};
 use serde::Serialize;
 use std::fmt;
@@ -16,6 +17,8 @@ use std::path::PathBuf;
 
 /// The labels to explain beyond those that are emitted.
 pub(crate) const RUNNERS_UP: usize = 3;
+/// As much of a title as fits a line.
+const TITLE_BYTES: usize = 100;
 /// An offset below this moves a label's odds by about a fifth or less, which is not worth a line.
 const NOTABLE_OFFSET: f32 = 0.2;
 
@@ -40,6 +43,9 @@ pub struct Explain {
 pub struct Explained {
     /// The item.
     pub item: String,
+    /// Its title, if it came in one table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// The model's rule.
     pub rule: RuleKind,
     /// The labels, best first.
@@ -75,9 +81,9 @@ impl Explain {
         let model = model_file::open(&self.model)?;
         self.inputs.require(&model)?;
         let naming = &Naming::new(model.labels(), self.language.as_deref())?;
-        let selection = model.select(cut, &self.cut.read_dropped(reader)?)?;
+        let selection = model.select(cut, &self.cut.dropped_for(&model, reader)?)?;
 
-        let items = self.inputs.item_files().read(reader)?.items;
+        let Dataset { items, table, .. } = self.inputs.item_files_for(&model).read(reader)?;
         self.inputs.check_score_order(&model, &items)?;
         let binding = model.bind(&items)?;
         let Some(row) = items.names.iter().position(|name| name == item) else {
@@ -88,13 +94,22 @@ impl Explain {
         for label in &mut labels {
             label.add_names(naming);
         }
-        Ok(Explained { item: item.into(), rule: model.rule(), labels })
+        let title = table
+            .as_ref()
+            .and_then(|table| table.title(table.items.iter().position(|&item| item as usize == row)?));
+        Ok(Explained { item: item.into(), title: title.map(String::from), rule: model.rule(), labels })
     }
 }
 
 impl fmt::Display for Explained {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{}", printable(&self.item))?;
+        match &self.title {
+            Some(title) => {
+                let opening = &title[..title.floor_char_boundary(TITLE_BYTES)];
+                writeln!(out, "{}: {}", printable(&self.item), printable(opening))?
+            }
+            None => writeln!(out, "{}", printable(&self.item))?,
+        }
         if self.labels.is_empty() {
             writeln!(out, "\nIt gets no label: nothing in its inputs is known to the model.")?;
         }

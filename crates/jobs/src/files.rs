@@ -6,6 +6,7 @@ use labelprune_core::model::Model;
 use labelprune_core::{Input, Message, message};
 use labelprune_io::Location;
 use labelprune_io::items::ItemFiles;
+use labelprune_io::one_table::{RoleChoices, TableFile, TableUse};
 use std::path::Path;
 
 /// The paths of a job's inputs, which no output may replace.
@@ -20,8 +21,10 @@ pub(crate) fn input_paths<'a>(locations: impl IntoIterator<Item = &'a Location>)
 /// The known labels.
 #[derive(Clone)]
 pub struct LabelFiles {
-    /// Each example's labels.
+    /// Each example's labels: a long table, or else one table.
     pub labels: Location,
+    /// If that is one table, with a row for each item, the user's word on its columns.
+    pub one_table: Option<RoleChoices>,
     /// Each label's parents, which are added to the known labels.
     pub parents: Option<Location>,
 }
@@ -31,14 +34,39 @@ impl LabelFiles {
         std::iter::once(&self.labels).chain(&self.parents)
     }
 
+    /// The files that give the known labels alone.
     pub(crate) fn item_files(&self) -> ItemFiles<'_> {
-        ItemFiles { labels: Some(&self.labels), parents: self.parents.as_ref(), ..ItemFiles::default() }
+        self.join(ItemFiles::default(), TableUse::Judge)
+    }
+
+    /// The files that give the known labels and the inputs, those in one table included.
+    pub(crate) fn item_files_with<'a>(&'a self, inputs: &'a InputFiles) -> ItemFiles<'a> {
+        self.join(inputs.item_files(), TableUse::Learn)
+    }
+
+    fn join<'a>(
+        &'a self,
+        others: ItemFiles<'a>,
+        purpose: fn(&'a RoleChoices) -> TableUse<'a>,
+    ) -> ItemFiles<'a> {
+        let table = self
+            .one_table
+            .as_ref()
+            .map(|choices| TableFile { location: &self.labels, purpose: purpose(choices) });
+        ItemFiles {
+            table,
+            labels: table.is_none().then_some(&self.labels),
+            parents: self.parents.as_ref(),
+            ..others
+        }
     }
 }
 
 /// What is known about the items.
 #[derive(Clone, Default)]
 pub struct InputFiles {
+    /// One table of items, for a fitted model to label.
+    pub table: Option<Location>,
     /// The click graph.
     pub graph: Option<Location>,
     /// The items' texts.
@@ -51,10 +79,11 @@ pub struct InputFiles {
 
 impl InputFiles {
     pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
-        self.graph.iter().chain(&self.texts).chain(&self.features).chain(&self.scores)
+        self.table.iter().chain(&self.graph).chain(&self.texts).chain(&self.features).chain(&self.scores)
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    /// Whether none is given.
+    pub fn is_empty(&self) -> bool {
         self.locations().next().is_none()
     }
 
@@ -62,7 +91,7 @@ impl InputFiles {
     pub(crate) fn require(&self, model: &Model) -> Result<()> {
         if self.is_empty() {
             let inputs = Message::inputs(model.inputs(), "or");
-            return Err(Error::call(message!["there is nothing to label: give ", inputs]));
+            return Err(Error::call(message!["there is nothing to label: give ", inputs, ", or one table"]));
         }
         Ok(())
     }
@@ -76,7 +105,16 @@ impl InputFiles {
         Err(labelprune_core::Error::Data(message!["the files of ", Input::Scores, remedy]).into())
     }
 
-    pub(crate) fn item_files(&self) -> ItemFiles<'_> {
+    /// The files as `model` reads them.
+    pub(crate) fn item_files_for<'a>(&'a self, model: &'a Model) -> ItemFiles<'a> {
+        let purpose = TableUse::Label(model.roles());
+        ItemFiles {
+            table: self.table.as_ref().map(|location| TableFile { location, purpose }),
+            ..self.item_files()
+        }
+    }
+
+    fn item_files(&self) -> ItemFiles<'_> {
         ItemFiles {
             graph: self.graph.as_ref(),
             texts: self.texts.as_ref(),

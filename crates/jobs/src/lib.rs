@@ -19,6 +19,7 @@ pub mod partitions;
 pub mod predict;
 pub mod propagate;
 pub mod prune;
+mod roles;
 mod tables;
 pub mod tag;
 mod text;

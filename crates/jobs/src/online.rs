@@ -8,6 +8,7 @@ use labelprune_core::Input;
 use labelprune_core::labels::Naming;
 use labelprune_core::model::{Explanation, Labeller, Model, Selection, VocabularySummary};
 use labelprune_core::parallel::Spares;
+use labelprune_core::roles::TableRoles;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sparse::Entry;
@@ -16,7 +17,8 @@ use labelprune_io::{Reader, clean_name};
 use std::borrow::Cow;
 use std::path::Path;
 
-pub use labelprune_io::items::{Edge, Features, OutsideScore, Record};
+pub use labelprune_io::document_text;
+pub use labelprune_io::items::{Edge, Features, OutsideScore, Record, RowCells};
 
 /// Some items to label, and how.
 #[derive(Default)]
@@ -67,6 +69,8 @@ pub struct Description {
     pub examples: usize,
     /// The inputs learned from.
     pub inputs: Vec<Input>,
+    /// If it learned from one table, the roles of that table's columns.
+    pub columns: Option<TableRoles>,
     /// The language of names in answers to requests that have none, unless no name has one.
     pub language: Option<String>,
     /// What the vocabulary adds, if there is one.
@@ -88,7 +92,7 @@ impl OnlineModel {
         let cut = options.check()?;
         let model = model_file::copy(path)?;
         model.prepare()?;
-        let dropped = model.labels().keys_of(&options.read_dropped(reader)?, "drop")?;
+        let dropped = options.dropped_for(&model, reader)?;
         let selection = model.select(cut, &dropped)?;
         let summary = model.summary();
         let description = Description {
@@ -99,6 +103,7 @@ impl OnlineModel {
             examples: summary.examples,
             inputs: model.inputs().to_vec(),
             language: Naming::new(model.labels(), language)?.language().map(String::from),
+            columns: summary.columns,
             vocabulary: summary.vocabulary,
         };
         Ok(Self {

@@ -2,13 +2,16 @@
 
 use crate::error::{Error, Result};
 use labelprune_core::Argument::Setting;
+use labelprune_core::labels::{Vocabulary, keys_of};
 use labelprune_core::message;
-use labelprune_core::model::Settings;
+use labelprune_core::metrics::Propensity;
+use labelprune_core::model::{Model, Settings};
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sources::Propagation;
 use labelprune_core::sources::{SourceKind, SourceSettings};
 use labelprune_core::sparse::Matrix;
+use labelprune_core::store::LabelKeys;
 use labelprune_io::{Location, Reader};
 use std::num::NonZeroU32;
 
@@ -29,6 +32,18 @@ pub fn parse_rule(text: &str) -> Result<RuleKind, String> {
 /// The source of this name, or else the choices.
 pub fn parse_source(text: &str) -> Result<SourceKind, String> {
     named(SourceKind::ALL, SourceKind::name, text)
+}
+
+/// The constants of PSP: those of a family of data sets by its name, or `A,B`.
+pub fn parse_propensity(text: &str) -> Result<Propensity, String> {
+    let number =
+        |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    let given = || text.split_once(',').and_then(|(a, b)| Some(Propensity { a: number(a)?, b: number(b)? }));
+    match text.trim().to_lowercase().as_str() {
+        "amazon" => Ok(Propensity::AMAZON),
+        "wikipedia" => Ok(Propensity::WIKIPEDIA),
+        _ => given().ok_or("choose amazon or wikipedia, or give two positive numbers, as in 0.55,1.5".into()),
+    }
 }
 
 /// How labels spread over the graph.
@@ -109,6 +124,14 @@ pub struct CutOptions {
     pub drop: Option<Location>,
 }
 
+/// The labels that a list may name.
+pub(crate) struct KnownLabels<'a> {
+    pub keys: &'a LabelKeys,
+    pub vocabulary: &'a Vocabulary,
+    /// Whether outside scores may bring more.
+    pub may_grow: bool,
+}
+
 impl CutOptions {
     /// The cut, if one was given.
     pub(crate) fn check(&self) -> Result<Option<Cut>> {
@@ -120,6 +143,39 @@ impl CutOptions {
             Some(location) => Ok(reader.dropped(location)?),
             None => Ok(Vec::new()),
         }
+    }
+
+    /// The keys of the labels to drop, as they were read. A list that has no known label is a mistake,
+    /// unless outside scores may bring others.
+    pub(crate) fn find_dropped(
+        &self,
+        typed: &[String],
+        known: KnownLabels,
+        reader: Reader,
+    ) -> Result<Vec<String>> {
+        let dropped = keys_of(typed, "drop", known.keys, known.vocabulary)?;
+        let unknown: Vec<&String> = dropped.iter().filter(|key| known.keys.find(key).is_none()).collect();
+        let (Some(location), Some(first)) = (&self.drop, unknown.first()) else { return Ok(dropped) };
+        if unknown.len() == dropped.len() && !known.may_grow {
+            let own = known.keys.iter().next().unwrap_or_default();
+            let problem =
+                format!("none of its lines is a label: it has {first:?}, and the labels are like {own:?}");
+            return Err(location.problem(problem).into());
+        }
+        let counts = format!("{} of the {} labels to drop", unknown.len(), dropped.len());
+        reader.watch.note(format!("{location}: the model lacks {counts}, such as {first:?}.").into());
+        Ok(dropped)
+    }
+
+    /// Reads the labels to drop, and finds them among a model's.
+    pub(crate) fn dropped_for(&self, model: &Model, reader: Reader) -> Result<Vec<String>> {
+        let labels = model.labels();
+        let known = KnownLabels {
+            keys: &labels.keys,
+            vocabulary: &labels.vocabulary,
+            may_grow: model.score_files() > 0,
+        };
+        self.find_dropped(&self.read_dropped(reader)?, known, reader)
     }
 }
 

@@ -3,17 +3,19 @@
 use crate::error::Result;
 use crate::files::{InputFiles, input_paths};
 use crate::options::CutOptions;
-use crate::tables::{self, prediction_columns};
+use crate::tables::{self, Outlets, prediction_columns};
 use crate::text::Group;
-use crate::{model_file, text};
+use crate::{model_file, roles, text};
 use labelprune_core::items::Items;
 use labelprune_core::labels::Naming;
 use labelprune_core::model::{Emitted, Model, Run, Selection, Traits};
+use labelprune_core::roles::TableRoles;
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::rules::promise::Promise;
 use labelprune_encoders::DiskCache;
 use labelprune_io::items::ItemFiles;
-use labelprune_io::{Location, Reader};
+use labelprune_io::one_table::{OneTable, Suggestions};
+use labelprune_io::{FrameWriter, Location, Reader};
 use serde::Serialize;
 use std::fmt;
 use std::path::Path;
@@ -39,7 +41,7 @@ pub struct Predict<'a> {
     pub cut: CutOptions,
     /// The language to show names in, if not the model's.
     pub language: Option<String>,
-    /// Where the predictions go, if anywhere.
+    /// Where the predictions go, if anywhere: a long table, or the inputs' one table with them added.
     pub output: Option<Location>,
 }
 
@@ -53,6 +55,9 @@ pub struct Predicted {
     pub examples: Group,
     /// The same for these items.
     pub others: Group,
+    /// If they came in one table, the roles of its columns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<TableRoles>,
 }
 
 /// The items of a job, and the cut for them.
@@ -60,6 +65,7 @@ struct Prepared {
     items: Items,
     rows: Vec<u32>,
     selection: Selection,
+    table: Option<OneTable>,
 }
 
 impl Predict<'_> {
@@ -72,12 +78,14 @@ impl Predict<'_> {
 
     fn prepare(&self, model: &Model, cut: Option<Cut>, reader: Reader) -> Result<Prepared> {
         self.inputs.require(model)?;
-        let selection = model.select(cut, &self.cut.read_dropped(reader)?)?;
-        let dataset = ItemFiles { list: self.items.as_ref(), ..self.inputs.item_files() }.read(reader)?;
+        let selection = model.select(cut, &self.cut.dropped_for(model, reader)?)?;
+        let dataset =
+            ItemFiles { list: self.items.as_ref(), ..self.inputs.item_files_for(model) }.read(reader)?;
         let items = dataset.items;
         self.inputs.check_score_order(model, &items)?;
-        let rows = dataset.listed.unwrap_or_else(|| (0..items.len() as u32).collect());
-        Ok(Prepared { items, rows, selection })
+        let of_table = || dataset.table.as_ref().map(|table| table.items.clone());
+        let rows = dataset.listed.or_else(of_table).unwrap_or_else(|| (0..items.len() as u32).collect());
+        Ok(Prepared { items, rows, selection, table: dataset.table })
     }
 
     /// Runs the job.
@@ -89,11 +97,20 @@ impl Predict<'_> {
         }
         self.with_model(|model| {
             let naming = &Naming::new(model.labels(), self.language.as_deref())?;
-            let mut table =
-                tables::begin(self.output.as_ref(), prediction_columns(naming.has_names()), &paths)?;
-            let Prepared { items, rows, selection } = self.prepare(model, cut, reader)?;
+            let output_if = |is_wanted: bool| self.output.as_ref().filter(|_| is_wanted);
+            let columns = prediction_columns(naming.has_names());
+            let mut long = tables::begin(output_if(self.inputs.table.is_none()), columns, &paths)?;
+            let tagged =
+                output_if(self.inputs.table.is_some()).map(|output| FrameWriter::create(output, &paths));
+            let tagged = tagged.transpose()?;
+            let Prepared { items, rows, selection, table } = self.prepare(model, cut, reader)?;
+            let tagged = table.as_ref().zip(tagged);
+            if let Some((table, writer)) = &tagged {
+                table.check_fit(writer)?;
+            }
+            let mut suggestions = Suggestions::new(naming.has_names());
             let emitted = tables::write_predictions(
-                table.as_mut(),
+                Outlets { table: long.as_mut(), suggestions: tagged.is_some().then_some(&mut suggestions) },
                 model,
                 naming,
                 &selection,
@@ -101,7 +118,10 @@ impl Predict<'_> {
                 &rows,
                 reader.watch,
             )?;
-            tables::commit(table)?;
+            tables::commit(long)?;
+            if let Some((table, writer)) = tagged {
+                table.write_tagged(writer, &suggestions)?.commit()?;
+            }
             let held_out = emitted.gamma.and_then(|gamma| model.curves()?.own().at(gamma));
             Ok(Predicted {
                 emitted,
@@ -110,6 +130,7 @@ impl Predict<'_> {
                     emitted_per_item: held_out.map(|tally| tally.emitted() / tally.items()),
                 },
                 others: Group::labelled(Traits::of(&items, &rows), &emitted),
+                columns: table.map(|table| table.roles),
             })
         })
     }
@@ -117,7 +138,7 @@ impl Predict<'_> {
     /// For a run that is spread over many jobs: what these items add to its promise, if it makes one.
     pub fn survey(&self, reader: Reader) -> Result<Option<Promise>> {
         self.with_model(|model| {
-            let Prepared { items, rows, selection } = self.prepare(model, self.cut.check()?, reader)?;
+            let Prepared { items, rows, selection, .. } = self.prepare(model, self.cut.check()?, reader)?;
             Ok(model.survey(Run {
                 binding: &model.bind(&items)?.encoding(&rows, &DiskCache::of_user(), reader.watch)?,
                 rows: &rows,
@@ -130,6 +151,9 @@ impl Predict<'_> {
 
 impl fmt::Display for Predicted {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(roles) = &self.columns {
+            roles::write(out, roles)?;
+        }
         text::write_emitted(out, &self.emitted)?;
         text::write_comparison(out, self.examples, self.others, &self.emitted)
     }

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::files::{InputFiles, LabelFiles};
 use crate::options::{FitOptions, PropagationOptions};
-use crate::tables::{self, PREDICTIONS};
+use crate::tables::{self, Outlets, PREDICTIONS};
 use crate::text;
 use crate::train::{Purpose, Training};
 use labelprune_core::labels::Naming;
@@ -52,7 +52,7 @@ impl Propagate {
         let selection = model.own_selection();
         let others = dataset.others();
         let emitted = tables::write_predictions(
-            table.as_mut(),
+            Outlets { table: table.as_mut(), suggestions: None },
             &model,
             &Naming::own(model.labels()),
             &selection,

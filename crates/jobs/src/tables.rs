@@ -10,6 +10,7 @@ use labelprune_core::rules::RuleKind;
 use labelprune_core::sparse::{Entry, Rows};
 use labelprune_encoders::DiskCache;
 use labelprune_io::Column::{Count, Number, Text};
+use labelprune_io::one_table::{Suggestion, Suggestions};
 use labelprune_io::{Cell, Column, Encoded, Location, TableWriter};
 use std::ops::Range;
 use std::path::Path;
@@ -87,9 +88,18 @@ pub(crate) fn push_predictions<'a>(
     }
 }
 
+/// Where predictions go, if anywhere.
+#[derive(Default)]
+pub(crate) struct Outlets<'a> {
+    /// A long table.
+    pub table: Option<&'a mut TableWriter>,
+    /// What keeps them for a tagged table.
+    pub suggestions: Option<&'a mut Suggestions>,
+}
+
 /// Labels the items in `rows` and writes the predictions as they come.
 pub(crate) fn write_predictions(
-    mut table: Option<&mut TableWriter>,
+    Outlets { mut table, mut suggestions }: Outlets,
     model: &Model,
     naming: &Naming,
     selection: &Selection,
@@ -99,7 +109,7 @@ pub(crate) fn write_predictions(
 ) -> Result<Emitted> {
     let layout = table.as_ref().map(|table| table.layout());
     let binding = model.bind(items)?.encoding(rows, &DiskCache::of_user(), watch)?;
-    let encode = |rows: &[u32], rankings: Rows| {
+    let encode = |rows: &[u32], rankings: &Rows| {
         let mut encoded = layout?.rows();
         encoded.reserve(rankings.entries().len());
         let mut ahead = rankings.iter().skip(1);
@@ -118,13 +128,23 @@ pub(crate) fn write_predictions(
         }
         Some(encoded)
     };
-    let write = |encoded: Option<Encoded>| {
+    let format = |rows: &[u32], rankings: Rows| (encode(rows, &rankings), rows.to_vec(), rankings);
+    let suggestion = |label: &Entry| {
+        let key = binding.key(label.id);
+        Suggestion { label: key, name: naming.name(label.id, key), score: label.value }
+    };
+    let write = |(encoded, rows, rankings): (Option<Encoded>, Vec<u32>, Rows)| {
+        if let Some(suggestions) = &mut suggestions {
+            for (row, ranking) in rows.into_iter().zip(rankings.iter()) {
+                suggestions.push(row, ranking.iter().map(suggestion));
+            }
+        }
         if let (Some(table), Some(encoded)) = (&mut table, encoded) {
             table.write(encoded)?;
         }
         Ok(())
     };
-    model.predict(Run { binding: &binding, rows, selection, watch }, encode, write)
+    model.predict(Run { binding: &binding, rows, selection, watch }, format, write)
 }
 
 /// Writes rows `0..len`, which `push` encodes in parallel.

@@ -1,14 +1,15 @@
 //! Learns from the labelled items, then labels all the others.
 
 use crate::error::Result;
-use crate::tables::{self, prediction_columns, verdict_columns};
+use crate::tables::{self, Outlets, prediction_columns, verdict_columns};
 use crate::text::Group;
 use crate::train::{Purpose, Training};
 use crate::{model_file, text};
 use labelprune_core::labels::Naming;
 use labelprune_core::model::{Emitted, Model, Summary, Traits};
 use labelprune_core::rules::cut::Cut;
-use labelprune_io::{Format, Location, Output, Reader, TableWriter, make_folder};
+use labelprune_io::one_table::Suggestions;
+use labelprune_io::{Format, FrameWriter, Location, Output, Reader, TableWriter, make_folder};
 use labelprune_report::Report;
 use serde::Serialize;
 use std::fmt;
@@ -18,6 +19,8 @@ pub(crate) const PREDICTIONS_FILE: &str = "predictions.tsv";
 pub(crate) const VERDICTS_FILE: &str = "verdicts.tsv";
 pub(crate) const MODEL_FILE: &str = "model.lp";
 pub(crate) const REPORT_FILE: &str = "report.html";
+/// The stem of the file of one table with its predictions.
+const TAGGED_STEM: &str = "tagged";
 /// With more items to label, the figures go by a sample of them, so that saving need not wait for all.
 const LARGE_RUN: usize = 500_000;
 const SAMPLE: usize = 20_000;
@@ -30,6 +33,8 @@ pub struct Tag {
     pub predictions: Location,
     /// Where the verdicts go.
     pub verdicts: Location,
+    /// If the examples come in one table, where it goes with the predictions added.
+    pub tagged: Option<Location>,
     /// The folder for the model and the report, if they are to be saved.
     pub folder: Option<PathBuf>,
 }
@@ -56,12 +61,21 @@ pub struct Tagged {
     pub others: Group,
     /// The folder written, if any.
     pub output: Option<String>,
+    /// The file there that holds one table with its predictions, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<String>,
+}
+
+fn file_name(location: &Location) -> Option<String> {
+    Some(location.path.file_name()?.to_string_lossy().into())
 }
 
 impl Tag {
     /// The job that writes all its results to `folder`.
     pub fn into_folder(training: Training, folder: PathBuf) -> Self {
+        let labels = &training.labels;
         Self {
+            tagged: labels.one_table.is_some().then(|| labels.labels.alike(&folder, TAGGED_STEM)),
             training,
             predictions: Location::new(folder.join(PREDICTIONS_FILE), Format::Tsv),
             verdicts: Location::new(folder.join(VERDICTS_FILE), Format::Tsv),
@@ -84,6 +98,10 @@ impl Tag {
         let mut predictions = TableWriter::create(&self.predictions, prediction_columns(has_names), inputs)?;
         let mut verdicts =
             TableWriter::create(&self.verdicts, verdict_columns(training.settings.rule, has_names), inputs)?;
+        // One that cannot be one table gets a better message when it is read.
+        let tagged = self.tagged.as_ref().filter(|location| location.format.has_columns());
+        let tagged = tagged.map(|location| FrameWriter::create(location, inputs)).transpose()?;
+        let mut suggestions = tagged.is_some().then(|| Suggestions::new(has_names));
         let mut model_output = self.begin_file(MODEL_FILE, inputs)?;
         let mut report_output = self.begin_file(REPORT_FILE, inputs)?;
 
@@ -95,7 +113,7 @@ impl Tag {
         let naming = &Naming::own(&labels);
         let mut label = |model: &Model| {
             tables::write_predictions(
-                Some(&mut predictions),
+                Outlets { table: Some(&mut predictions), suggestions: suggestions.as_mut() },
                 model,
                 naming,
                 &selection,
@@ -115,7 +133,7 @@ impl Tag {
         } else {
             let sample: Vec<u32> = others.iter().copied().step_by(others.len() / SAMPLE).collect();
             let of_sample = tables::write_predictions(
-                None,
+                Outlets::default(),
                 new.unassessed(),
                 naming,
                 &selection,
@@ -138,9 +156,14 @@ impl Tag {
             output.write_text(&report)?;
         }
 
+        let tagged = match (tagged, &dataset.table, suggestions) {
+            (Some(writer), Some(table), Some(suggestions)) => Some(table.write_tagged(writer, &suggestions)?),
+            _ => None,
+        };
+
         // All are complete before any replaces an earlier run's, so a failure leaves a matching set.
         let tables = [predictions.finish()?, verdicts.finish()?];
-        for output in tables.into_iter().chain(model_output).chain(report_output) {
+        for output in tables.into_iter().chain(tagged).chain(model_output).chain(report_output) {
             output.commit()?;
         }
         let summary = Tagged {
@@ -148,6 +171,7 @@ impl Tag {
             emitted,
             others: Group::labelled(Traits::of(items, &others), &emitted),
             output: self.folder.as_ref().map(|folder| folder.display().to_string()),
+            table: self.folder.as_ref().and(self.tagged.as_ref()).and_then(file_name),
         };
         Ok(TagResults { summary, model, report })
     }
@@ -167,9 +191,10 @@ impl fmt::Display for Tagged {
         )?;
         writeln!(out)?;
         if let Some(folder) = &self.output {
+            let table = self.table.as_ref().map_or(String::new(), |table| format!("{table}, "));
             writeln!(
                 out,
-                "Wrote {PREDICTIONS_FILE}, {VERDICTS_FILE}, {MODEL_FILE} and {REPORT_FILE} to {folder}."
+                "Wrote {table}{PREDICTIONS_FILE}, {VERDICTS_FILE}, {MODEL_FILE} and {REPORT_FILE} to {folder}."
             )?;
         }
         Ok(())

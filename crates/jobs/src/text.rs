@@ -138,6 +138,9 @@ fn write_conditions(out: &mut Formatter, summary: &Summary) -> Result {
 }
 
 pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
+    if let Some(roles) = &summary.columns {
+        crate::roles::write(out, roles)?;
+    }
     let sources: Vec<_> = summary.sources.iter().map(|source| source.name()).collect();
     let examples = count(summary.examples);
     let labels = count(summary.labels);

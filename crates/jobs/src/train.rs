@@ -2,10 +2,10 @@
 
 use crate::error::{Error, Result};
 use crate::files::{InputFiles, LabelFiles, input_paths};
-use crate::options::{CutOptions, FitOptions};
+use crate::options::{CutOptions, FitOptions, KnownLabels};
 use crate::{model_file, text};
 use labelprune_core::Argument::Setting;
-use labelprune_core::labels::{keys_of, usual_language};
+use labelprune_core::labels::usual_language;
 use labelprune_core::model::{Fit, Model, NewModel, Settings, Summary};
 use labelprune_core::rules::RuleKind;
 use labelprune_core::{Input, Message, message};
@@ -85,11 +85,17 @@ impl Training {
                 Setting("names")
             ]));
         }
-        if self.inputs.is_empty() && !self.labels.labels.may_hold_inputs() {
+        let is_one_table = self.labels.one_table.is_some();
+        if self.inputs.is_empty() && !is_one_table && !self.labels.labels.may_hold_inputs() {
             let inputs = Message::inputs(&Input::ALL, "or");
-            return Err(Error::call(message!["there is nothing to learn from: give ", inputs]));
+            return Err(Error::call(message![
+                "there is nothing to learn from: give one table without ",
+                Setting("labels"),
+                ", or give ",
+                inputs
+            ]));
         }
-        if self.label_features.is_some() && self.inputs.features.is_none() {
+        if self.label_features.is_some() && self.inputs.features.is_none() && !is_one_table {
             return Err(Error::call(message![
                 Setting("label_features"),
                 " needs the items' vectors from the same model, as ",
@@ -121,16 +127,16 @@ impl CheckedTraining<'_> {
             .transpose()?;
         let dropped = training.cut.read_dropped(reader)?;
         let files = ItemFiles {
-            labels: Some(&training.labels.labels),
-            parents: training.labels.parents.as_ref(),
             label_features: training.label_features.as_ref(),
             names: training.names.as_ref(),
             validation: training.validation.as_ref(),
-            ..training.inputs.item_files()
+            ..training.labels.item_files_with(&training.inputs)
         };
         let mut dataset = files.read(reader)?;
         let examples = &dataset.examples;
-        let dropped = keys_of(&dropped, "drop", &examples.labels, &examples.vocabulary)?;
+        let may_grow = !training.inputs.scores.is_empty();
+        let known = KnownLabels { keys: &examples.labels, vocabulary: &examples.vocabulary, may_grow };
+        let dropped = training.cut.find_dropped(&dropped, known, reader)?;
         dataset.examples.vocabulary.language = match &training.language {
             Some(language) => examples.vocabulary.find_language(language)?.into(),
             None => usual_language(&dataset.items, examples),

@@ -5,11 +5,13 @@ use crate::running::{Runner, exception};
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, UInt32Type, UInt64Type};
+use labelprune_core::metrics::Propensity;
 use labelprune_core::sparse::{Entry, Matrix};
+use labelprune_io::one_table::RoleChoices;
 use labelprune_io::{ColumnChoice, Location, Memory};
 use labelprune_jobs::files::{InputFiles, LabelFiles};
 use labelprune_jobs::options::{
-    CutOptions, FitOptions, PropagationOptions, ScoreFilter, parse_rule, parse_source,
+    CutOptions, FitOptions, PropagationOptions, ScoreFilter, parse_propensity, parse_rule, parse_source,
 };
 use labelprune_jobs::train::Training;
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -77,15 +79,30 @@ impl<'py> Arguments<'py> {
     pub fn runner(&self) -> PyResult<Runner> {
         let choice =
             |(table, columns): (String, Vec<String>)| ColumnChoice::new(&table, &columns).map_err(exception);
-        Ok(Runner { threads: self.get("threads")?.unwrap_or(0), columns: self.list("columns", choice)? })
+        Ok(Runner {
+            threads: self.get("threads")?.unwrap_or(0),
+            columns: self.list("columns", choice)?,
+            split: self.get("split")?,
+        })
     }
 
-    pub fn labels(&self) -> PyResult<LabelFiles> {
-        Ok(LabelFiles { labels: self.required("labels")?, parents: self.location("parents")? })
+    /// The known labels. They are one table if a role is chosen, or if `stand_alone` says so of their location.
+    pub fn labels(&self, stand_alone: impl Fn(&Location) -> bool) -> PyResult<LabelFiles> {
+        let labels = self.required("labels")?;
+        let choices =
+            RoleChoices { target: self.get("target")?, id: self.get("id")?, used: self.list("use", Ok)? };
+        let is_chosen = choices.target.is_some() || choices.id.is_some() || !choices.used.is_empty();
+        let one_table = (is_chosen || stand_alone(&labels)).then_some(choices);
+        Ok(LabelFiles { labels, one_table, parents: self.location("parents")? })
+    }
+
+    pub fn propensity(&self) -> PyResult<Option<Propensity>> {
+        self.get("propensity")?.map(|text: String| named(&text, parse_propensity)).transpose()
     }
 
     pub fn inputs(&self) -> PyResult<InputFiles> {
         Ok(InputFiles {
+            table: self.location("table")?,
             graph: self.location("graph")?,
             texts: self.location("texts")?,
             features: self.location("features")?,
@@ -127,9 +144,10 @@ impl<'py> Arguments<'py> {
     }
 
     pub fn training(&self) -> PyResult<Training> {
+        let inputs = self.inputs()?;
         Ok(Training {
-            labels: self.labels()?,
-            inputs: self.inputs()?,
+            labels: self.labels(|labels| inputs.is_empty() && labels.may_be_one_table())?,
+            inputs,
             label_features: self.location("label_features")?,
             names: self.location("names")?,
             language: self.get("language")?,

@@ -2,7 +2,7 @@
 
 use crate::arguments::Arguments;
 use crate::promise::Promise;
-use crate::results::{ArrowTable, json, new_table, take_table};
+use crate::results::{ArrowTable, ids_of, json, new_table};
 use crate::running::{Runner, exception};
 use labelprune_core::labels::Naming;
 use labelprune_jobs::model_file;
@@ -61,8 +61,11 @@ impl Model {
     fn predict(&self, py: Python, arguments: Arguments) -> PyResult<(ArrowTable, String)> {
         let table = new_table();
         let job = Predict { output: Some(table.clone()), ..self.prediction(&arguments)? };
-        let summary = arguments.runner()?.run(py, |reader| job.run(reader))?;
-        Ok((take_table(&table)?, json(summary)))
+        let runner = arguments.runner()?;
+        let summary = runner.run(py, |reader| job.run(reader))?;
+        // One table keeps its own columns.
+        let ids = if job.inputs.table.is_some() { Vec::new() } else { ids_of(&job.inputs) };
+        Ok((runner.take_predictions(&table, &ids)?, json(summary)))
     }
 
     fn survey(&self, py: Python, arguments: Arguments) -> PyResult<Option<Promise>> {

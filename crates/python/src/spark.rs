@@ -31,7 +31,8 @@ pub fn check_gamma(gamma: f64) -> PyResult<f64> {
 pub fn clean(py: Python, kind: &str, rows: &Bound<PyAny>) -> PyResult<ArrowTable> {
     let input = location(kind, rows)?;
     let kind = Table::named(kind).ok_or_else(|| PyValueError::new_err("there is no such table"))?;
-    Runner::ONE_THREAD.run_for_table(py, |reader, output| partitions::clean(&input, kind, &output, reader))
+    Runner::ONE_THREAD
+        .run_for_table(py, &[], |reader, output| partitions::clean(&input, kind, &output, reader))
 }
 
 /// The same for a table of dense features.
@@ -43,7 +44,7 @@ pub fn clean_vectors(py: Python, rows: &Bound<PyAny>) -> PyResult<ArrowBatch> {
 
 #[pyfunction]
 pub fn verdicts(py: Python, counts: ArrowBatch, gamma: f64) -> PyResult<ArrowTable> {
-    Runner::ONE_THREAD.run_for_table(py, |_, output| partitions::verdicts(&counts.0, gamma, &output))
+    Runner::ONE_THREAD.run_for_table(py, &[], |_, output| partitions::verdicts(&counts.0, gamma, &output))
 }
 
 #[pyclass(frozen)]
@@ -61,7 +62,8 @@ impl LabelSet {
     }
 
     fn unpack(&self, py: Python, vectors: ArrowBatch) -> PyResult<ArrowTable> {
-        Runner::ONE_THREAD.run_for_table(py, |_, output| partitions::unpack(&self.0, &vectors.0, &output))
+        Runner::ONE_THREAD
+            .run_for_table(py, &[], |_, output| partitions::unpack(&self.0, &vectors.0, &output))
     }
 }
 

@@ -10,10 +10,11 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
-use labelprune_jobs::online::{Record, Request, ScoredLabel};
+use labelprune_jobs::online::{Record, Request, ScoredLabel, document_text};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use utoipa::{IntoParams, ToSchema};
 
 /// The most results unless a request says, as in Annif.
@@ -40,6 +41,8 @@ pub struct Options {
 pub struct Document {
     text: String,
     document_id: Option<String>,
+    /// It is read if the text is empty. In a form, these are the fields `metadata_NAME`.
+    metadata: Option<BTreeMap<String, String>>,
 }
 
 /// The form of `suggest`. Its options are spelled out, since `flatten` would read numbers as text.
@@ -110,7 +113,8 @@ fn suggestions(
     let mut ids = Vec::new();
     for document in documents {
         ids.push(document.document_id);
-        request.records.push(Record { text: Some(document.text), ..Record::default() });
+        let text = document_text(document.text, document.metadata.unwrap_or_default());
+        request.records.push(Record { text: Some(text), ..Record::default() });
     }
     let passes = |label: &ScoredLabel| label.score >= least as f32 && label.score > 0.0;
     let hit = |ScoredLabel { label, name, notation, score }| Hit {
@@ -138,6 +142,12 @@ fn describe(service: &Service) -> Value {
         "project_id": service.project, "name": service.project, "language": language, "backend": { "backend_id": "labelprune" },
         "vocab": vocabulary, "vocab_language": model.language, "is_trained": true, "modification_time": null,
     })
+}
+
+/// Name the API and its version, as Annif does
+#[utoipa::path(get, path = "/v1/", responses((status = 200, body = Object)))]
+pub async fn info() -> Json<Value> {
+    Json(json!({ "title": "labelprune", "version": env!("CARGO_PKG_VERSION") }))
 }
 
 /// List the one project, as Annif does
@@ -177,7 +187,10 @@ pub async fn suggest(
             gamma: fields.gamma.or(in_url.gamma),
             language: fields.language.or(in_url.language),
         };
-        let document = Document { text: fields.text, document_id: None };
+        let of_metadata =
+            |(name, value): (String, String)| Some((name.strip_prefix("metadata_")?.into(), value));
+        let metadata = form::<Vec<(String, String)>>(bytes)?.into_iter().filter_map(of_metadata).collect();
+        let document = Document { text: fields.text, document_id: None, metadata: Some(metadata) };
         let only = suggestions(service, vec![document], options)?.pop();
         Ok(only.map(|only| Suggestions { document_id: None, ..only }))
     };

@@ -1,7 +1,8 @@
 //! The items of a request, as JSON gives them.
 
+use labelprune_core::roles::TableRoles;
 use labelprune_core::sparse::Entry;
-use labelprune_jobs::online::{Edge, Features, OutsideScore, Record};
+use labelprune_jobs::online::{Edge, Features, OutsideScore, Record, RowCells};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -14,6 +15,9 @@ use utoipa::ToSchema;
 pub struct Item {
     /// Any value, which the answer repeats. A model that reads the words of items' names reads a string here.
     pub id: Option<serde_json::Value>,
+    /// For a model that learned from one table, the item's cells by their columns' names.
+    #[schema(value_type = Option<Object>, example = json!({"title": "A Gothic abbey", "brand": "Acme"}))]
+    row: Option<RowCells>,
     text: Option<String>,
     queries: Option<Vec<Query>>,
     /// Its features: a dense vector, or an object from index to value, with the indices of training.
@@ -83,6 +87,18 @@ pub struct Score {
     /// The classifier's place among the `--scores` of training, from 0.
     #[serde(default)]
     classifier: usize,
+}
+
+impl Item {
+    /// Its record, for a model that knows these columns.
+    pub fn record(mut self, columns: Option<&TableRoles>) -> Result<Record, String> {
+        let row = self.row.take();
+        let mut record = Record::from(self);
+        if let Some(row) = row {
+            record.add_row(&row, columns)?;
+        }
+        Ok(record)
+    }
 }
 
 impl From<Item> for Record {

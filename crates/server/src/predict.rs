@@ -8,7 +8,7 @@ use axum::extract::State;
 use axum::response::Response;
 use labelprune_core::model::Explanation;
 use labelprune_core::rules::cut::Cut;
-use labelprune_jobs::online::{Record, Request, ScoredLabel};
+use labelprune_jobs::online::{Request, ScoredLabel};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -66,8 +66,12 @@ fn answer(service: &Service, question: Question) -> Result<Answer, Problem> {
         return Err(Problem::bad(format!("the limits are a top of {TOP}, and {EXPLAINED} items to explain")));
     }
     let ids: Vec<_> = question.items.iter().map(|item| item.id.clone()).collect();
+    let columns = service.model.description().columns.as_ref();
+    let record = |(index, item): (usize, Item)| {
+        item.record(columns).map_err(|problem| Problem::bad(format!("item {index}: {problem}")))
+    };
     let request = Request {
-        records: question.items.into_iter().map(Record::from).collect(),
+        records: question.items.into_iter().enumerate().map(record).collect::<Result<_, _>>()?,
         cut: Cut::one_of(question.gamma, question.precision, question.top)?,
         drop: question.drop.unwrap_or_default(),
         language: question.language,

@@ -14,7 +14,15 @@ use utoipa::OpenApi;
 #[derive(OpenApi)]
 #[openapi(
     info(title = "labelprune"),
-    paths(predict::predict, annif::projects, annif::project, annif::suggest, annif::suggest_batch, health)
+    paths(
+        predict::predict,
+        annif::info,
+        annif::projects,
+        annif::project,
+        annif::suggest,
+        annif::suggest_batch,
+        health
+    )
 )]
 struct Api;
 
@@ -31,6 +39,7 @@ async fn health(State(service): State<&'static Service>) -> Json<Value> {
         "labels": model.labels,
         "examples": model.examples,
         "inputs": model.inputs,
+        "columns": model.columns,
         "language": model.language,
         "languages": model.vocabulary.as_ref().map(|vocabulary| &vocabulary.languages),
     }))
@@ -47,6 +56,7 @@ pub fn router(service: &'static Service) -> Router {
         .route("/health", get(health))
         .route("/openapi.json", get(async || Json(Api::openapi())))
         .route("/v1/predict", post(predict::predict))
+        .route("/v1/", get(annif::info))
         .route("/v1/projects", get(annif::projects))
         .route("/v1/projects/{id}", get(annif::project))
         .route("/v1/projects/{id}/suggest", post(annif::suggest))

@@ -1,11 +1,13 @@
 //! Each command's own flags. Their comments are its help.
 
 use super::groups::{
-    CutFlags, FilterFlags, InputFlags, LabelFlags, NamingFlags, PropagationFlags, TrainingFlags,
+    CutFlags, ExampleFlags, FilterFlags, InputFlags, LabelFlags, NamingFlags, PropagationFlags, TrainingFlags,
 };
 use super::values::gamma;
 use clap::{Args, Subcommand};
+use labelprune_core::metrics::Propensity;
 use labelprune_io::Location;
+use labelprune_jobs::options::parse_propensity;
 use std::path::PathBuf;
 
 /// Run tag on a generated encyclopedia
@@ -19,9 +21,9 @@ pub struct Demo {
 
 /// Learn from the labelled items, then label all the others
 #[derive(Args)]
-#[command(after_help = "Example:\n  labelprune tag --labels labels.tsv --graph edges.tsv -o tagged")]
+#[command(after_help = "Example:\n  labelprune tag pages.csv -o tagged")]
 pub struct Tag {
-    /// The folder for predictions.tsv, verdicts.tsv, model.lp and report.html
+    /// The folder for predictions.tsv, verdicts.tsv, model.lp, report.html, and a table with its predictions
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
     #[command(flatten)]
@@ -52,6 +54,8 @@ pub struct Train {
 pub struct Predict {
     /// The model, from train or tag
     pub model: PathBuf,
+    /// One table with a row for each item. It is written again, with the predictions added
+    pub table: Option<Location>,
     /// Where to write the predictions [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<Location>,
@@ -73,10 +77,10 @@ pub struct Predict {
 )]
 pub struct Evaluate {
     #[command(flatten)]
-    pub labels: LabelFlags,
-    /// The predictions: item, label and optionally score
-    #[arg(long, value_name = "FILE")]
-    pub predictions: Location,
+    pub labels: ExampleFlags,
+    /// The predictions: item, label and optionally score; or a tagged table [default: those in TABLE]
+    #[arg(long, value_name = "FILE", required_unless_present = "table")]
+    pub predictions: Option<Location>,
     /// The cost of a wrong label, between 0 and 1; a missed one costs the rest of 1
     #[arg(long, value_name = "G", value_parser = gamma)]
     pub gamma: Option<f64>,
@@ -89,6 +93,12 @@ pub struct Evaluate {
     /// The training labels, for PSP@k and results by label frequency
     #[arg(long, value_name = "FILE")]
     pub train_labels: Option<Location>,
+    /// The constants of PSP@k: amazon, wikipedia, or A,B [default: 0.55,1.5]
+    #[arg(long, value_name = "A,B", value_parser = parse_propensity, requires = "train_labels")]
+    pub propensity: Option<Propensity>,
+    /// Pairs to take out of the predictions: item, label; or a filter file of the Extreme Classification Repository
+    #[arg(long, value_name = "FILE")]
+    pub exclude: Option<Location>,
     #[command(flatten)]
     pub filter: FilterFlags,
 }
@@ -101,6 +111,8 @@ pub struct Evaluate {
 pub struct Explain {
     /// The model, from train or tag
     pub model: PathBuf,
+    /// One table with a row for each item
+    pub table: Option<Location>,
     /// The item
     #[arg(long, value_name = "ID")]
     pub item: String,

@@ -5,6 +5,7 @@ use clap::Args;
 use labelprune_core::rules::RuleKind;
 use labelprune_core::sources::SourceKind;
 use labelprune_io::Location;
+use labelprune_io::one_table::RoleChoices;
 use labelprune_jobs::files::{InputFiles, LabelFiles};
 use labelprune_jobs::options::{
     CutOptions, FitOptions, PropagationOptions, ScoreFilter, parse_rule, parse_source,
@@ -25,7 +26,37 @@ pub struct LabelFlags {
 
 impl From<LabelFlags> for LabelFiles {
     fn from(flags: LabelFlags) -> Self {
-        Self { labels: flags.labels, parents: flags.parents }
+        Self { labels: flags.labels, one_table: None, parents: flags.parents }
+    }
+}
+
+/// The known labels, in one table or in a long one.
+#[derive(Args)]
+pub struct ExampleFlags {
+    /// One table with a row for each item: CSV, TSV, JSON Lines, Parquet or .xlsx. Rows with no label are unknown
+    #[arg(value_name = "TABLE", required_unless_present = "labels", conflicts_with = "labels")]
+    pub table: Option<Location>,
+    /// The table's column of labels [default: the one called tags, labels, categories, subjects or the like]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
+    pub target: Option<String>,
+    /// The table's column of ids, or none for row numbers [default: the one called id, item, url or the like]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
+    pub id: Option<String>,
+    /// In place of a table, the known labels: item, label
+    #[arg(long, value_name = "FILE")]
+    pub labels: Option<Location>,
+    /// Add each label's parents to the known labels: label, parent; or SKOS
+    #[arg(long, value_name = "FILE")]
+    pub parents: Option<Location>,
+}
+
+impl ExampleFlags {
+    /// The files, where a table's inputs are the `used` columns, or all if none are named.
+    pub fn files(self, used: Vec<String>) -> LabelFiles {
+        let one_table =
+            self.table.is_some().then_some(RoleChoices { target: self.target, id: self.id, used });
+        let labels = self.table.or(self.labels).expect("clap requires one of the two");
+        LabelFiles { labels, one_table, parents: self.parents }
     }
 }
 
@@ -51,7 +82,13 @@ pub struct InputFlags {
 
 impl From<InputFlags> for InputFiles {
     fn from(flags: InputFlags) -> Self {
-        Self { graph: flags.graph, texts: flags.texts, features: flags.features, scores: flags.scores }
+        Self {
+            table: None,
+            graph: flags.graph,
+            texts: flags.texts,
+            features: flags.features,
+            scores: flags.scores,
+        }
     }
 }
 
@@ -171,7 +208,10 @@ impl From<FilterFlags> for ScoreFilter {
 #[derive(Args)]
 pub struct TrainingFlags {
     #[command(flatten)]
-    pub labels: LabelFlags,
+    pub labels: ExampleFlags,
+    /// The only columns of the table to learn from [default: all that are of use]
+    #[arg(long = "use", value_name = "A,B", value_delimiter = ',', conflicts_with = "labels")]
+    pub used: Vec<String>,
     #[command(flatten)]
     pub inputs: InputFlags,
     #[command(flatten)]
@@ -181,9 +221,9 @@ pub struct TrainingFlags {
 }
 
 impl From<TrainingFlags> for Training {
-    fn from(TrainingFlags { labels, inputs, fit, cut }: TrainingFlags) -> Self {
+    fn from(TrainingFlags { labels, used, inputs, fit, cut }: TrainingFlags) -> Self {
         Self {
-            labels: labels.into(),
+            labels: labels.files(used),
             inputs: inputs.into(),
             label_features: fit.label_features,
             names: fit.names,

@@ -40,6 +40,9 @@ pub struct General {
     /// Where a table's columns are: labels=url,topic by name, or labels=1,2 if it has no header
     #[arg(long, global = true, value_name = "TABLE=A,B", help_heading = "General", value_parser = values::column_choice)]
     pub columns: Vec<ColumnChoice>,
+    /// What parts the labels in a cell, such as '|', or none if a cell is one label [default: found from the cells]
+    #[arg(long, global = true, value_name = "SEP", help_heading = "General", allow_hyphen_values = true)]
+    pub split: Option<String>,
 }
 
 #[derive(Subcommand)]

@@ -4,7 +4,7 @@ use super::bands::{Band, BandCounts};
 use super::changes::PairCounts;
 use super::counts::Counts;
 use super::judged::Judged;
-use super::ranking::{Ranking, inverse_propensities};
+use super::ranking::{Propensity, Ranking, inverse_propensities};
 use super::tally::{Figures, Tally, share};
 use crate::sparse::Matrix;
 use serde::Serialize;
@@ -91,6 +91,7 @@ pub fn evaluate(
     judged: &Judged,
     baseline: Option<&Judged>,
     training: Option<&Matrix>,
+    propensity: Propensity,
     gamma: f64,
 ) -> Evaluation {
     let outcomes = Counts::of_all(judged);
@@ -99,7 +100,7 @@ pub fn evaluate(
     let mut by_frequency = Vec::new();
     if let Some(training) = training {
         let examples = training.column_counts(training.all_rows());
-        weights = Some(inverse_propensities(&examples, training.height()));
+        weights = Some(inverse_propensities(&examples, training.height(), propensity));
         by_frequency =
             BandCounts { outcomes: &outcomes, truths: &truths, examples: &examples, held_out: false }
                 .bands(gamma);

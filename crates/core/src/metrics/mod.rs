@@ -16,6 +16,6 @@ pub use counts::Counts;
 pub use curve::{Curve, Point};
 pub use evaluation::{Difference, Evaluation, evaluate};
 pub use judged::{Judged, Judgement};
-pub use ranking::Ranking;
+pub use ranking::{Propensity, Ranking};
 pub use reliability::Reliability;
 pub use tally::{Figures, Tally, share};

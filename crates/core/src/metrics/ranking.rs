@@ -10,9 +10,24 @@ use std::collections::BTreeMap;
 
 /// The values of k.
 const DEPTHS: [usize; 3] = [1, 3, 5];
-/// The usual A and B of the propensity model.
-const PROPENSITY_A: f64 = 0.55;
-const PROPENSITY_B: f64 = 1.5;
+
+/// The constants of the propensity model.
+#[derive(Clone, Copy, Debug)]
+pub struct Propensity {
+    /// A, the exponent.
+    pub a: f64,
+    /// B, which is added to a label's examples.
+    pub b: f64,
+}
+
+impl Propensity {
+    /// What its authors advise where nothing is known.
+    pub const USUAL: Self = Self { a: 0.55, b: 1.5 };
+    /// Their fit to Amazon's sets.
+    pub const AMAZON: Self = Self { a: 0.6, b: 2.6 };
+    /// Their fit to Wikipedia's.
+    pub const WIKIPEDIA: Self = Self { a: 0.5, b: 0.4 };
+}
 
 /// Each measure by k.
 #[derive(Debug, Default, Serialize)]
@@ -32,9 +47,13 @@ pub struct Ranking {
 
 /// The inverse propensity of each label in the model of Jain, Prabhu and Varma: 1 + C·(n + B)^−A.
 /// Below three examples the formula would fall under 1, so it is held there.
-pub(super) fn inverse_propensities(counts: &[u32], examples: usize) -> Vec<f64> {
-    let c = ((examples as f64).ln() - 1.0).max(0.0) * (PROPENSITY_B + 1.0).powf(PROPENSITY_A);
-    counts.iter().map(|&n| 1.0 + c * (f64::from(n) + PROPENSITY_B).powf(-PROPENSITY_A)).collect()
+pub(super) fn inverse_propensities(
+    counts: &[u32],
+    examples: usize,
+    Propensity { a, b }: Propensity,
+) -> Vec<f64> {
+    let c = ((examples as f64).ln() - 1.0).max(0.0) * (b + 1.0).powf(a);
+    counts.iter().map(|&n| 1.0 + c * (f64::from(n) + b).powf(-a)).collect()
 }
 
 /// Sums over all items at one k.
@@ -119,6 +138,6 @@ mod tests {
 
     #[test]
     fn a_label_with_one_example_weighs_the_logarithm_of_all() {
-        assert!((inverse_propensities(&[1], 1000)[0] - 1000f64.ln()).abs() < 1e-12);
+        assert!((inverse_propensities(&[1], 1000, Propensity::USUAL)[0] - 1000f64.ln()).abs() < 1e-12);
     }
 }

@@ -268,14 +268,15 @@ impl Fit<'_> {
             crowded: examples.len() - ordinary.len(),
             assessment: None,
         };
+        let roles = examples.roles.clone();
         let Some(rule) = rule else {
             let cutter = plain_cutter(settings, &predictor.labels);
-            return Ok(NewModel { model: Model { predictor, cutter, record }, judging: None });
+            return Ok(NewModel { model: Model { predictor, cutter, record, roles }, judging: None });
         };
         let validation =
             examples.validation.as_ref().map(|truth| validate(&predictor, binding, truth, candidates, watch));
         let judging = Judging::new(rule, validation.transpose()?, settings);
-        let model = Model { cutter: judging.cutter(settings, candidates), predictor, record };
+        let model = Model { cutter: judging.cutter(settings, candidates), predictor, record, roles };
         // A precision that cannot be promised is refused here.
         model.select(None, &[])?;
         Ok(NewModel { model, judging: Some(judging) })

@@ -15,6 +15,7 @@ use crate::features::Binding;
 use crate::items::Items;
 use crate::labels::LabelSet;
 use crate::metrics::Counts;
+use crate::roles::TableRoles;
 use crate::rules::RuleKind;
 use crate::rules::cut::Cut;
 use crate::rules::promise::Promise;
@@ -37,6 +38,8 @@ pub struct Model {
     pub(super) predictor: Predictor,
     pub(super) cutter: Cutter,
     pub(super) record: TrainingRecord,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) roles: Option<TableRoles>,
 }
 checked_on_load!(Model);
 
@@ -77,6 +80,11 @@ impl Model {
     /// The labels.
     pub fn labels(&self) -> &LabelSet {
         &self.predictor.labels
+    }
+
+    /// If it learned from one table, the roles of that table's columns.
+    pub fn roles(&self) -> Option<&TableRoles> {
+        self.roles.as_ref()
     }
 
     /// Its rule.

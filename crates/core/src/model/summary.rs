@@ -84,6 +84,9 @@ pub struct Summary {
     pub labels: usize,
     /// What the vocabulary adds, if there is one.
     pub vocabulary: Option<VocabularySummary>,
+    /// If the examples came as one table, the roles of its columns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<crate::roles::TableRoles>,
     /// The number of items that the figures were measured on.
     pub held_out: usize,
     /// The model's cut.
@@ -152,6 +155,7 @@ impl Model {
                 .vocabulary
                 .is_given()
                 .then(|| VocabularySummary::new(self.labels(), groups)),
+            columns: self.roles.clone(),
             rule: self.rule(),
             sources,
             encoder: self.predictor.featuriser.encoder().map(|encoder| EncoderSummary {

@@ -3,7 +3,7 @@
 //! A subject is named by its URI. A document is named by its `document_id`, or by its row if the
 //! file has none.
 
-use super::delimited::{csv_records, for_each_record};
+use super::quoting::{csv_records, for_each_record};
 use crate::Table;
 use crate::batch::Batch;
 use crate::blocks::{Block, Blocks, Ending};
@@ -24,7 +24,7 @@ fn uris(cell: &str) -> Result<impl Iterator<Item = (&str, Option<f64>)>, String>
     }
 }
 
-fn bare(uri: &str) -> &str {
+pub(super) fn bare(uri: &str) -> &str {
     uri.trim().strip_prefix('<').and_then(|uri| uri.strip_suffix('>')).unwrap_or(uri)
 }
 
@@ -64,9 +64,20 @@ pub(crate) fn push_tsv(line: &str, table: Table, batch: &mut Batch) -> Result<()
         (Table::Names, _) => push_vocabulary_line(line, batch),
         (_, Some((text, subjects))) => batch.push_record(None, Some(text), uris(subjects)?),
         (Table::Texts | Table::Items, None) => batch.push_record(None, Some(line), uris("")?),
-        _ if line.trim().is_empty() => batch.push_record(None, Some(""), uris("")?),
-        _ => Err(format!("expected two fields with a tab between them but found {}", shown(line))),
+        // Annif learns nothing from such a line, but labels it. So it keeps its number.
+        _ => {
+            batch.skip_record();
+            Ok(())
+        }
     }
+}
+
+/// What is read of one of Annif's documents: its text, or else its metadata in the order of their keys.
+pub fn document_text(text: String, metadata: BTreeMap<String, String>) -> String {
+    if !text.trim().is_empty() {
+        return text;
+    }
+    metadata.into_values().filter(|value| !value.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 /// The places of a CSV file's columns.
@@ -79,6 +90,8 @@ pub(crate) struct Columns {
     languages: Vec<String>,
     notation: Option<usize>,
     uris: Option<usize>,
+    /// The other columns of a corpus, by name.
+    metadata: BTreeMap<String, usize>,
 }
 
 impl Columns {
@@ -109,7 +122,9 @@ impl Columns {
         blocks.ending = Ending::Unquoted(b',');
         let language = |&place: &usize| Some(names[place].split_once('_')?.1.to_string());
         let languages = texts.iter().filter_map(language).collect();
+        let metadata = all(&|name| !["", "document_id", "text", "subject_uris"].contains(&name));
         Ok(Self {
+            metadata: metadata.into_iter().map(|place| (names[place].to_string(), place)).collect(),
             width: names.len(),
             id: find("document_id"),
             texts,
@@ -117,6 +132,11 @@ impl Columns {
             notation: find("notation"),
             uris,
         })
+    }
+
+    fn text(&self, fields: &[&str]) -> String {
+        let metadata = self.metadata.iter().map(|(name, &place)| (name.clone(), fields[place].into()));
+        document_text(fields[self.texts[0]].into(), metadata.collect())
     }
 
     pub fn parse(&self, block: &Block, table: Table, batch: &mut Batch) -> Result<(), Fault> {
@@ -143,7 +163,7 @@ impl Columns {
                 }
                 _ => batch.push_record(
                     self.id.map(|place| fields[place]),
-                    Some(fields[self.texts[0]]),
+                    Some(&self.text(fields)),
                     uris(subjects)?,
                 ),
             }
@@ -178,27 +198,44 @@ pub(crate) fn push_json(line: &str, table: Table, has_ids: bool, batch: &mut Bat
     if line.trim().is_empty() {
         return Ok(());
     }
-    let document: Document = serde_json::from_str(line)
-        .map_err(|error| format!("{} is not one of Annif's records: {error}", shown(line)))?;
+    let document = parse_document(line)?;
     if document.document_id.is_some() != has_ids {
         return Err("only some records have a document_id; give it to all or to none".into());
     }
+    let id = document.document_id.map(|id| super::jsonl::text(id.get())).transpose()?;
+    push_document(document, id.as_deref(), table, batch)
+}
+
+fn parse_document(json: &str) -> Result<Document<'_>, String> {
+    serde_json::from_str(json)
+        .map_err(|error| format!("{} is not one of Annif's records: {error}", shown(json)))
+}
+
+/// Adds a file that holds one document, which goes by `name` unless it has an id.
+pub(super) fn push_json_file(json: &str, name: &str, table: Table, batch: &mut Batch) -> Result<(), String> {
+    let document = parse_document(json)?;
+    let id = document.document_id.map(|id| super::jsonl::text(id.get())).transpose()?;
+    push_document(document, id.as_deref().or(Some(name)), table, batch)
+}
+
+fn push_document(
+    document: Document,
+    id: Option<&str>,
+    table: Table,
+    batch: &mut Batch,
+) -> Result<(), String> {
     let subjects = match (table, document.subjects, document.results) {
         (Table::Scores, _, results) => {
             results.ok_or("the record has no results; give the output of `annif index`")?
         }
         // Nobody has indexed it, so it is no example.
-        (Table::Labels, None, _) if has_ids => return Ok(()),
+        (Table::Labels, None, _) if id.is_some() => return Ok(()),
         (_, subjects, _) => subjects.unwrap_or_default(),
     };
     let named = |subject: Subject| Some((bare(&subject.uri.or(subject.label)?).to_string(), subject.score));
     let subjects: Option<Vec<_>> = subjects.into_iter().map(named).collect();
-    let metadata = || document.metadata.unwrap_or_default().into_values().collect::<Vec<_>>().join("\n");
-    let (id, text) = (
-        document.document_id.map(|id| super::jsonl::text(id.get())).transpose()?,
-        document.text.filter(|text| !text.is_empty()).unwrap_or_else(metadata),
-    );
-    batch.push_record(id.as_deref(), Some(&text), subjects.ok_or("a subject has neither uri nor label")?)
+    let text = document_text(document.text.unwrap_or_default(), document.metadata.unwrap_or_default());
+    batch.push_record(id, Some(&text), subjects.ok_or("a subject has neither uri nor label")?)
 }
 
 /// Whether an `exclude=` rule can hold a URI. Annif cuts the rule at `,`, `=` and `|` with no

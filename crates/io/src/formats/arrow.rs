@@ -3,7 +3,7 @@
 use crate::batch::Batch;
 use crate::cell::{Cell, Column};
 use crate::error::{Result, shown};
-use crate::table::{Places, Wanted};
+use crate::table::{Places, Wanted, is_plural};
 use crate::{Location, Table};
 use arrow_array::builder::{Float32Builder, Int64Builder, StringBuilder};
 use arrow_array::cast::AsArray;
@@ -20,9 +20,16 @@ use std::sync::Arc;
 /// Rows to a batch.
 pub(crate) const ROWS: usize = 1 << 14;
 
+/// The bytes of a UUID.
+const UUID_BYTES: i32 = 16;
+
+pub(crate) fn names(schema: &Schema) -> Vec<&str> {
+    schema.fields().iter().map(|field| field.name().as_str()).collect()
+}
+
 /// The places of the table's columns in `schema`.
 pub(crate) fn find(schema: &Schema, wanted: Wanted) -> Result<Places, Message> {
-    let names: Vec<&str> = schema.fields().iter().map(|field| field.name().as_str()).collect();
+    let names = names(schema);
     let lists: Vec<bool> =
         schema.fields().iter().map(|field| item_field(field.data_type()).is_some()).collect();
     let numbered =
@@ -31,7 +38,7 @@ pub(crate) fn find(schema: &Schema, wanted: Wanted) -> Result<Places, Message> {
     found.ok_or_else(|| wanted.missing(&names.join(", "), false))
 }
 
-fn item_field(kind: &DataType) -> Option<&Arc<Field>> {
+pub(crate) fn item_field(kind: &DataType) -> Option<&Arc<Field>> {
     match kind {
         DataType::List(item)
         | DataType::LargeList(item)
@@ -82,8 +89,18 @@ pub(crate) struct Texts {
     were_numbers: bool,
 }
 
+/// A UUID as it is usually written.
+fn uuid(bytes: &[u8]) -> String {
+    let digits: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    [&digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..]].join("-")
+}
+
 impl Texts {
     pub fn new(column: &dyn Array, name: &str) -> Result<Self, String> {
+        if column.data_type() == &DataType::FixedSizeBinary(UUID_BYTES) {
+            let values = column.as_fixed_size_binary().iter().map(|bytes| bytes.map(uuid)).collect();
+            return Ok(Self { values, were_numbers: false });
+        }
         Ok(Self {
             values: cast(column, &DataType::LargeUtf8, name)?.as_string().clone(),
             were_numbers: column.data_type().is_numeric(),
@@ -149,6 +166,9 @@ fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -
     let ((seconds, lists), (numbers, number_lists)) = (column(1)?.unzip(), column(2)?.unzip());
     let (lists, number_lists) = (lists.flatten(), number_lists.flatten());
     let seconds = seconds.map(|values| Texts::new(&values, table.column(1))).transpose()?;
+    let decisions = numbers.as_ref().filter(|_| table == Table::Labels);
+    let decisions = decisions.map(|values| Texts::new(values, table.column(2))).transpose()?;
+    let numbers = numbers.filter(|_| decisions.is_none());
     let numbers = numbers.map(|values| cast(&values, &DataType::Float64, table.column(2))).transpose()?;
     let numbers: Option<&Float64Array> =
         numbers.as_ref().map(|numbers| numbers.as_primitive::<Float64Type>());
@@ -163,9 +183,11 @@ fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -
         && bytes
             .iter()
             .all(|bytes| bytes.is_ascii() && memchr::memchr3(b'\t', b'\n', b'\r', bytes).is_none());
+    batch.has_lists = lists.is_some();
+    batch.expects_lists = places[1].is_some_and(|place| is_plural(records.schema_ref().field(place).name()));
     let mut push = |row: usize| {
         let (first, own, of_numbers) = (firsts.get(row), span(&lists, row), span(&number_lists, row));
-        if numbers.is_some() && own.len() != of_numbers.len() {
+        if (numbers.is_some() || number_lists.is_some()) && own.len() != of_numbers.len() {
             return Err(format!("the lists of {} and {} differ in length", table.column(1), table.column(2)));
         }
         if own.is_empty() && table != Table::Graph {
@@ -178,6 +200,14 @@ fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -
                     Err(format!("the {} of {} is missing", table.column(2), shown(second)))
                 }
                 _ if first.is_empty() && second.is_empty() => Ok(()),
+                _ if table == Table::Labels => {
+                    let index = if number_lists.is_some() { of_number } else { row };
+                    batch.push_decided(
+                        first,
+                        second,
+                        decisions.as_ref().map(|decisions| decisions.get(index)),
+                    )
+                }
                 numbers => batch.push(first, second, numbers.map(|numbers| numbers.value(of_number))),
             }
         })

@@ -2,7 +2,8 @@
 //! followed by its probability if it has one.
 
 use crate::Table;
-use crate::batch::{Batch, parse_number};
+use crate::batch::Batch;
+use crate::numbers::parse_number;
 
 pub(crate) const PREFIX: &str = "__label__";
 
@@ -11,9 +12,7 @@ pub(crate) fn push(line: &str, table: Table, batch: &mut Batch) -> Result<(), St
     for token in line.split([' ', '\t', '\r', '\x0b', '\x0c', '\0']).filter(|token| !token.is_empty()) {
         match (token.strip_prefix(PREFIX), labels.last_mut()) {
             (Some(label), _) => labels.push((label, None)),
-            (None, Some((_, score @ None))) if table == Table::Scores => {
-                *score = Some(parse_number(token, false)?)
-            }
+            (None, Some((_, score @ None))) if table == Table::Scores => *score = Some(parse_number(token)?),
             _ if table == Table::Scores => {
                 return Err(format!(
                     "expected {PREFIX}NAME and its probability but found {}",

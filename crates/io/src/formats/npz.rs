@@ -6,7 +6,7 @@ use crate::batch::Batch;
 use crate::error::Result;
 use crate::{Location, Table};
 use labelprune_core::parallel::in_ranges;
-use labelprune_core::sparse::{Entry, Matrix, MatrixBuilder};
+use labelprune_core::sparse::{Entry, Matrix, MatrixBuilder, sum_repeats};
 use std::io::{BufReader, Read, Seek};
 use zip::ZipArchive;
 
@@ -104,6 +104,19 @@ pub(crate) fn read(
     records(&matrix, location, table, sink)
 }
 
+/// A row as SciPy means it: repeats add up, and a stored zero is nothing. Without repeats, it keeps its
+/// order, which settles ties.
+fn canonical(stored: &[Entry], row: &mut Vec<Entry>) {
+    stored.clone_into(row);
+    if !stored.is_sorted_by(|a, b| a.id < b.id) {
+        sum_repeats(row);
+        if row.len() == stored.len() {
+            stored.clone_into(row);
+        }
+    }
+    row.retain(|entry| entry.value != 0.0);
+}
+
 /// Hands the rows of `matrix`, which is at `location`, to `sink` as records, and returns their number.
 pub(crate) fn records(
     matrix: &Matrix,
@@ -115,7 +128,7 @@ pub(crate) fn records(
         let (mut batch, mut row) = (Batch::new(table), Vec::new());
         batch.plain = true;
         for index in rows {
-            matrix.row(index).clone_into(&mut row);
+            canonical(matrix.row(index), &mut row);
             push_row(table, &mut row, &mut batch).map_err(|problem| location.problem(problem))?;
         }
         Ok(batch)

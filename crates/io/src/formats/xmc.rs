@@ -12,6 +12,7 @@ use crate::batch::Batch;
 use crate::blocks::{Block, Blocks};
 use crate::error::{Fault, Result, shown};
 use labelprune_core::sparse::{Entry, sum_repeats};
+use std::borrow::Cow;
 
 pub(crate) struct Layout {
     table: Table,
@@ -96,7 +97,14 @@ impl Layout {
 
     fn push(&self, line: &str, row: &mut Vec<Entry>, batch: &mut Batch) -> Result<(), String> {
         let mut tokens = line.split_ascii_whitespace().peekable();
-        let labels = tokens.next_if(|token| !self.pairs_only && !token.contains(':')).unwrap_or("");
+        let mut labels =
+            Cow::from(tokens.next_if(|token| !self.pairs_only && !token.contains(':')).unwrap_or(""));
+        // A comma may have spaces around it.
+        while let Some(more) = tokens
+            .next_if(|token| (labels.ends_with(',') || token.starts_with(',')) && !token.contains([':', '#']))
+        {
+            labels.to_mut().push_str(more);
+        }
         row.clear();
         for token in tokens.take_while(|token| !token.starts_with('#')) {
             row.push(pair(token)?);
@@ -110,7 +118,7 @@ impl Layout {
         batch.push_record(
             None,
             None,
-            ids.map_err(|_| format!("expected label numbers joined by commas but found {}", shown(labels)))?,
+            ids.map_err(|_| format!("expected label numbers joined by commas but found {}", shown(&labels)))?,
         )
     }
 

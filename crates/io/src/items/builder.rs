@@ -3,6 +3,7 @@
 use super::dataset::Dataset;
 use super::edges::EdgeRows;
 use super::features::FeatureRows;
+use super::label_cells::LabelCells;
 use super::pairs::{Pairs, Scale};
 use super::sorted_labels::SortedLabels;
 use super::texts::TextRows;
@@ -11,6 +12,7 @@ use super::vocabulary::Declared;
 use crate::batch::Batch;
 use crate::concepts::Concepts;
 use crate::table::Table;
+use labelprune_core::Message;
 use labelprune_core::items::{Examples, Items, Scores, Truth};
 use labelprune_core::labels::Vocabulary;
 use labelprune_core::sparse::{Entry, Matrix};
@@ -27,6 +29,7 @@ pub(super) enum Role {
     Scores(usize),
     Judged(usize),
     Unjudged,
+    Excluded,
     List,
     Features,
     LabelFeatures,
@@ -38,7 +41,7 @@ impl Role {
     pub fn table(self) -> Table {
         match self {
             Self::Labels | Self::Validation | Self::TrainLabels => Table::Labels,
-            Self::Scores(_) | Self::Judged(_) | Self::Unjudged => Table::Scores,
+            Self::Scores(_) | Self::Judged(_) | Self::Unjudged | Self::Excluded => Table::Scores,
             Self::Parents => Table::Parents,
             Self::List => Table::Items,
             Self::Features => Table::Features,
@@ -59,6 +62,10 @@ pub(super) struct ItemsBuilder {
     queries: NameTable,
     /// Each table that has labels in it. Their ids wait for the label set to be complete.
     labelled: BTreeMap<Role, Pairs>,
+    /// The table of known labels that is being read.
+    label_cells: LabelCells,
+    /// Whether a known label may be given by its name in the vocabulary.
+    pub labels_may_be_names: bool,
     edges: Option<EdgeRows>,
     texts: Option<TextRows>,
     features: Option<FeatureRows>,
@@ -105,6 +112,8 @@ impl ItemsBuilder {
             labels: NameTable::default(),
             queries: NameTable::default(),
             labelled: BTreeMap::new(),
+            label_cells: LabelCells::default(),
+            labels_may_be_names: false,
             edges: None,
             texts: None,
             features: None,
@@ -163,13 +172,27 @@ impl ItemsBuilder {
                 self.texts.get_or_insert_default().add(batch, &items);
                 Ok(items)
             }
-            Role::Labels
-            | Role::Validation
-            | Role::TrainLabels
-            | Role::Scores(_)
-            | Role::Judged(_)
-            | Role::Unjudged => self.add_labels(role, batch),
+            Role::Labels | Role::Validation | Role::TrainLabels => self.add_labels(role, batch),
+            Role::Scores(_) | Role::Judged(_) | Role::Unjudged | Role::Excluded => {
+                self.add_scores(role, batch)
+            }
         }
+    }
+
+    /// Gives rows to the items of a list, and returns them.
+    pub fn add_items(&mut self, batch: &Batch) -> Result<Vec<u32>, String> {
+        intern(&mut self.items, batch, 0)
+    }
+
+    /// Ends a table of known labels, and returns notes on how its cells were read.
+    pub fn end_labels(&mut self, role: Role, split: Option<&str>) -> Result<Vec<Message>, Message> {
+        let mut notes = Vec::new();
+        let cells = std::mem::take(&mut self.label_cells).settle(split, &mut notes)?;
+        let pairs = self.labelled.entry(role).or_insert_with(|| Pairs::new(self.scale));
+        for (item, label) in cells.pairs(&mut self.labels) {
+            pairs.push(item, Entry::new(label, 1.0));
+        }
+        Ok(notes)
     }
 
     /// Adds the texts that a batch of labels holds for these `items`.
@@ -196,7 +219,14 @@ impl ItemsBuilder {
 
     fn add_labels(&mut self, role: Role, batch: &Batch) -> Result<Vec<u32>, String> {
         let names = if role == Role::TrainLabels { &mut self.train_items } else { &mut self.items };
-        let (items, labels) = intern_both(self.scale, names, &mut self.labels, batch)?;
+        let (items, cells) = intern_both(self.scale, names, &mut self.label_cells.cells, batch)?;
+        self.labelled.entry(role).or_insert_with(|| Pairs::new(self.scale)).mention(&items);
+        self.label_cells.add(batch, &items, &cells);
+        Ok(items)
+    }
+
+    fn add_scores(&mut self, role: Role, batch: &Batch) -> Result<Vec<u32>, String> {
+        let (items, labels) = intern_both(self.scale, &mut self.items, &mut self.labels, batch)?;
         let pairs = self.labelled.entry(role).or_insert_with(|| Pairs::new(self.scale));
         pairs.mention(&items);
         for (row, &item) in items.iter().enumerate() {
@@ -225,7 +255,9 @@ impl ItemsBuilder {
     pub fn finish(mut self) -> Dataset {
         let names = self.items.into_strings();
         let height = names.len();
-        let sorted = SortedLabels::sort(self.labels);
+        let declared = self.vocabulary.as_ref().filter(|_| self.labels_may_be_names);
+        let aliases = declared.map(|declared| declared.aliases(&self.labels)).unwrap_or_default();
+        let sorted = SortedLabels::sort(self.labels, aliases);
         let (vocabulary, replacements) = self.vocabulary.map(|declared| declared.finish(&sorted)).unzip();
         let in_use = |sets: Matrix| match &replacements {
             Some(replacements) => replacements.apply(&sets),
@@ -248,6 +280,8 @@ impl ItemsBuilder {
             train_labels: None,
             judged: Vec::new(),
             unjudged: None,
+            excluded: None,
+            table: None,
             listed: self.listed.map(|rows| each_once(rows, height)),
         };
         for (role, pairs) in self.labelled {
@@ -257,6 +291,7 @@ impl ItemsBuilder {
                 Role::TrainLabels => dataset.train_labels = Some(truth(pairs)),
                 Role::Judged(_) => dataset.judged.push(sorted.rankings(pairs, height)),
                 Role::Unjudged => dataset.unjudged = Some(sorted.rankings(pairs, height)),
+                Role::Excluded => dataset.excluded = Some(sorted.sets(pairs)),
                 _ => {
                     let ranked = sorted.rankings(pairs, height);
                     dataset.items.scores.push(Scores { labels: sorted.labels.clone(), ranked });

@@ -1,5 +1,6 @@
 //! Everything that a job reads about its items.
 
+use crate::one_table::OneTable;
 use labelprune_core::items::{Examples, Items, Truth};
 use labelprune_core::sparse::Matrix;
 
@@ -15,6 +16,10 @@ pub struct Dataset {
     pub judged: Vec<Matrix>,
     /// Predictions for any items, best first.
     pub unjudged: Option<Matrix>,
+    /// For each item, the labels that do not count among its predictions.
+    pub excluded: Option<Matrix>,
+    /// The one table that the items came in, if they did.
+    pub table: Option<OneTable>,
     /// The rows of the listed items, in the list's order and each once.
     pub listed: Option<Vec<u32>>,
 }

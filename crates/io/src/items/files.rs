@@ -11,8 +11,12 @@ use super::vocabulary;
 use crate::batch::Batch;
 use crate::error::{Result, shown};
 use crate::location::Location;
+use crate::one_table::{OneTable, TableFile, TableUse};
 use crate::reader::Reader;
 use crate::table::Table;
+use labelprune_core::Argument::Setting;
+use labelprune_core::roles::Role as ColumnRole;
+use labelprune_core::{Input, message};
 
 /// The most bytes of text to make room for on the word of a file's size.
 const RESERVED_TEXT: u64 = 1 << 32;
@@ -22,7 +26,9 @@ const RESERVED_TEXT: u64 = 1 << 32;
 /// Items take their rows in the order of these fields, so the examples are the first.
 #[derive(Default)]
 pub struct ItemFiles<'a> {
-    /// The known labels. In some formats the file holds texts or features too.
+    /// One table of items, with their known labels, their inputs or both.
+    pub table: Option<TableFile<'a>>,
+    /// The known labels, if no table holds them. In some formats the file holds texts or features too.
     pub labels: Option<&'a Location>,
     /// The labels of further items, to choose the cut on.
     pub validation: Option<&'a Location>,
@@ -34,6 +40,8 @@ pub struct ItemFiles<'a> {
     pub judged: Vec<&'a Location>,
     /// Predictions for any items.
     pub unjudged: Option<&'a Location>,
+    /// Pairs of an item and a label that do not count among predictions.
+    pub excluded: Option<&'a Location>,
     /// The labels of another set of items, such as a training set.
     pub train_labels: Option<&'a Location>,
     /// Each label's parents, which are added to all known labels.
@@ -55,6 +63,11 @@ impl ItemFiles<'_> {
     pub fn read(&self, reader: Reader) -> Result<Dataset> {
         let mut reading =
             Reading { reader, builder: ItemsBuilder::new(Scale::Tables), examples: None, numbered: None };
+        let mut table = self.table.map(|file| OneTable::read(file, reader)).transpose()?;
+        if let Some((file, table)) = self.table.zip(table.as_ref()) {
+            self.check_roles(file, table)?;
+            reading.table_labels(file, table)?;
+        }
         if let Some(location) = self.labels {
             reading.labels(location)?;
         }
@@ -64,6 +77,12 @@ impl ItemFiles<'_> {
         if let Some(location) = self.list {
             reading.unjoined(location, Role::List)?;
         }
+        if let Some(table) = &mut table {
+            table.items = reading
+                .builder
+                .add_items(&table.list()?)
+                .map_err(|problem| table.frame.location.problem(problem))?;
+        }
         for (number, location) in self.scores.iter().enumerate() {
             reading.joined(location, Role::Scores(number))?;
         }
@@ -72,6 +91,9 @@ impl ItemFiles<'_> {
         }
         if let Some(location) = self.unjudged {
             reading.unjoined(location, Role::Unjudged)?;
+        }
+        if let Some(location) = self.excluded {
+            reading.table(location, Role::Excluded, 0)?;
         }
         if let Some(location) = self.train_labels {
             reading.table(location, Role::TrainLabels, 0)?;
@@ -88,19 +110,52 @@ impl ItemFiles<'_> {
         if let Some(location) = self.graph {
             reading.joined(location, Role::Graph)?;
         }
+        if let Some(table) = &table {
+            reading.table_inputs(table)?;
+        }
         if let Some(location) = self.label_features {
             reading.table(location, Role::LabelFeatures, 0)?;
         }
         if let Some(location) = self.names {
             reading.builder.add_vocabulary(vocabulary::read(location, reader)?);
         }
-        let dataset = reading.builder.finish();
+        let mut dataset = reading.builder.finish();
+        dataset.examples.roles = table.as_ref().map(|table| table.roles.clone());
+        dataset.table = table;
         self.check(&dataset)?;
         Ok(dataset)
     }
 
+    /// Checks that one table and the other inputs give something to go by, and no input twice.
+    fn check_roles(&self, file: TableFile, table: &OneTable) -> Result<()> {
+        if let Some(vectors) = table.roles.with(ColumnRole::Vector).next().filter(|_| self.features.is_some())
+        {
+            let found = format!("its column {} holds vectors, so it takes no ", shown(&vectors.name));
+            return Err(file.location.problem(message![found, Input::Features]));
+        }
+        let has_others =
+            [self.graph, self.texts, self.features, self.scores.first()].iter().any(Option::is_some);
+        let needs_inputs = !matches!(file.purpose, TableUse::Judge(_)) && table.frame.rows > 0;
+        if needs_inputs && !has_others && table.roles.inputs().next().is_none() {
+            let why = |column: &labelprune_core::roles::ColumnRole| {
+                Some(format!("{} ({})", shown(&column.name), column.reason.as_ref()?))
+            };
+            let unused: Vec<String> = table.roles.0.iter().filter_map(why).collect();
+            let inputs = labelprune_core::Message::inputs(&Input::ALL, "or");
+            let problem = match unused.is_empty() {
+                true => message!["it has no column to go by; add one, or give ", inputs],
+                false => message![
+                    format!("it has no column to go by, only {}; name one with ", unused.join(", ")),
+                    Setting("use")
+                ],
+            };
+            return Err(file.location.problem(problem));
+        }
+        Ok(())
+    }
+
     fn check(&self, dataset: &Dataset) -> Result<()> {
-        if let Some(location) = self.labels {
+        if let Some(location) = self.labels.or(self.table.map(|table| table.location)) {
             let scores = dataset.items.scores.iter().map(|scores| &scores.ranked);
             for predictions in scores.chain(&dataset.judged).chain(&dataset.unjudged) {
                 require_shared_label(location, &dataset.examples, predictions)?;
@@ -124,7 +179,8 @@ impl ItemFiles<'_> {
 struct ExampleFile<'a> {
     location: &'a Location,
     count: usize,
-    is_numbered: bool,
+    /// The number of its rows, if it names its items by row number.
+    rows: Option<usize>,
 }
 
 /// What a table turned out to hold.
@@ -167,7 +223,48 @@ impl<'a> Reading<'a> {
         // A table with no rows is given all the same.
         add(Batch::new(role.table()))?;
         let rows = self.reader.read_from(first_number, location, role.table(), add)?;
+        if role.table() == Table::Labels {
+            self.builder.labels_may_be_names |= location.format.is_annifs();
+            self.end_labels(location, role)?;
+        }
         Ok(Contents { overlap, numbered: rows.map(|rows| Numbered { location, rows }) })
+    }
+
+    fn end_labels(&mut self, location: &Location, role: Role) -> Result<()> {
+        for note in
+            self.builder.end_labels(role, self.reader.split).map_err(|problem| location.problem(problem))?
+        {
+            self.reader.watch.note(message![format!("{location}: "), note]);
+        }
+        Ok(())
+    }
+
+    /// Adds the known labels of one table, if they are wanted.
+    fn table_labels(
+        &mut self,
+        TableFile { location, purpose }: TableFile<'a>,
+        table: &OneTable,
+    ) -> Result<()> {
+        let rows = table.id().is_none().then_some(table.frame.rows);
+        self.numbered = rows.map(|rows| Numbered { location, rows });
+        if matches!(purpose, TableUse::Label(_)) {
+            return Ok(());
+        }
+        self.builder.add(Role::Labels, &table.labels()?).map_err(|problem| location.problem(problem))?;
+        self.builder.labels_may_be_names = true;
+        self.examples = Some(ExampleFile { location, count: self.builder.names().len(), rows });
+        self.end_labels(location, Role::Labels)
+    }
+
+    fn table_inputs(&mut self, table: &OneTable) -> Result<()> {
+        let (texts, edges) = table.texts_and_edges()?;
+        for (role, batch) in [(Role::Texts, texts), (Role::Graph, edges), (Role::Features, table.vectors()?)]
+        {
+            if let Some(batch) = batch {
+                self.builder.add(role, &batch).map_err(|problem| table.frame.location.problem(problem))?;
+            }
+        }
+        Ok(())
     }
 
     /// Adds a table of items that need not be examples.
@@ -193,12 +290,17 @@ impl<'a> Reading<'a> {
     }
 
     fn labels(&mut self, location: &'a Location) -> Result<()> {
-        let is_numbered = self.unjoined(location, Role::Labels)?.numbered.is_some();
+        let rows = self.unjoined(location, Role::Labels)?.numbered.map(|numbered| numbered.rows);
         let count = self.builder.names().len();
         if count == 0 {
             return Err(location.problem("it has no rows; give each example a row with its item and label"));
         }
-        self.examples = Some(ExampleFile { location, count, is_numbered });
+        if let Some(skipped) = rows.map(|rows| rows - count).filter(|&skipped| skipped > 0) {
+            self.reader
+                .watch
+                .note(format!("{location}: {skipped} lines have no tab, so they are no examples.").into());
+        }
+        self.examples = Some(ExampleFile { location, count, rows });
         Ok(())
     }
 
@@ -216,16 +318,16 @@ impl<'a> Reading<'a> {
     fn judged(&mut self, location: &'a Location, number: usize) -> Result<()> {
         self.joined(location, Role::Judged(number))?;
         let names = self.builder.names();
-        match self.examples {
-            Some(examples) if examples.is_numbered && names.len() > examples.count => {
-                Err(location.problem(format!(
-                    "it has the item {}, but the {} items of {} are named by row number from 0; name the items alike in both",
-                    shown(names.get(examples.count)),
-                    examples.count,
-                    examples.location
-                )))
-            }
-            _ => Ok(()),
+        let Some(ExampleFile { location: labels, rows: Some(rows), count }) = self.examples else {
+            return Ok(());
+        };
+        let is_row = |name: &&str| name.parse::<usize>().is_ok_and(|row| row < rows);
+        match (count..names.len()).map(|item| names.get(item)).find(|name| !is_row(name)) {
+            Some(stranger) => Err(location.problem(format!(
+                "it has the item {}, but the {rows} items of {labels} are named by row number from 0; name the items alike in both",
+                shown(stranger)
+            ))),
+            None => Ok(()),
         }
     }
 
@@ -245,7 +347,7 @@ impl<'a> Reading<'a> {
         self.builder.reserve_texts(location.size().min(RESERVED_TEXT) as usize);
         let Some(examples) = carrier else { return self.joined(location, Role::Texts) };
         let contents = self.table(location, Role::Texts, 0)?;
-        if examples.is_numbered && contents.overlap.has_example {
+        if examples.rows.is_some() && contents.overlap.has_example {
             return Err(collision(examples.location, location));
         }
         match contents.numbered {
@@ -258,6 +360,6 @@ impl<'a> Reading<'a> {
 impl ExampleFile<'_> {
     /// Whether `input` is this very file and every row of it is an example, so that it is read already.
     fn is_all_of(self, input: &Location) -> bool {
-        self.is_numbered && self.location.path == input.path
+        self.rows.is_some() && self.location.path == input.path
     }
 }

@@ -8,6 +8,7 @@ mod edges;
 mod features;
 mod files;
 mod joining;
+mod label_cells;
 mod pairs;
 mod records;
 mod replacements;
@@ -18,4 +19,4 @@ mod vocabulary;
 
 pub use dataset::Dataset;
 pub use files::ItemFiles;
-pub use records::{Edge, Features, OutsideScore, Record, from_records};
+pub use records::{Edge, Features, OutsideScore, Record, RowCells, from_records};

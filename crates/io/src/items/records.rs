@@ -3,11 +3,16 @@
 use super::builder::{ItemsBuilder, Role};
 use super::pairs::Scale;
 use crate::batch::Batch;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, shown};
 use crate::formats::xmc;
+use crate::frame::Cells;
+use crate::one_table::RowInputs;
 use crate::table::Table;
 use labelprune_core::items::Items;
+use labelprune_core::roles::{self, TableRoles};
 use labelprune_core::sparse::Entry;
+use serde_json::value::RawValue;
+use std::collections::BTreeMap;
 
 /// What is known about one item. An input is given if any record has it, even empty.
 #[derive(Default)]
@@ -30,6 +35,8 @@ pub enum Features {
     Sparse(Vec<Entry>),
     /// A vector.
     Dense(Vec<f32>),
+    /// None, in either form.
+    Unknown,
 }
 
 fn push_sparse(features: &[Entry], batch: &mut Batch) -> Result<(), String> {
@@ -60,7 +67,46 @@ pub struct OutsideScore {
     pub score: Option<f64>,
 }
 
+/// A row of one table: the JSON of each cell, by its column's name.
+pub type RowCells = BTreeMap<String, Box<RawValue>>;
+
 impl Record {
+    /// Adds what the cells of a row say, by a model's roles.
+    pub fn add_row(&mut self, row: &RowCells, roles: Option<&TableRoles>) -> Result<(), String> {
+        let roles = roles.ok_or("the model did not learn from one table, so it knows no columns")?;
+        let is_same = |a: &str, b: &str| a.trim().to_lowercase() == b.trim().to_lowercase();
+        if let Some(unknown) =
+            row.keys().find(|name| !roles.0.iter().any(|column| is_same(&column.name, name)))
+        {
+            let known: Vec<String> = roles.inputs().map(|column| shown(&column.name)).collect();
+            return Err(format!(
+                "the model knows no column {}; it reads {}",
+                shown(unknown),
+                known.join(", ")
+            ));
+        }
+        let mut inputs = RowInputs { text: self.text.take().unwrap_or_default(), ..RowInputs::default() };
+        for column in roles.inputs() {
+            if let Some((_, json)) = row.iter().find(|(name, _)| is_same(&column.name, name)) {
+                let mut cell = Cells::default();
+                cell.push_json(json.get())?;
+                inputs.add(column, cell.get(0))?;
+            }
+        }
+        let has = |role: roles::Role| roles.with(role).next().is_some();
+        self.text = Some(inputs.text).filter(|text| has(roles::Role::Text) || !text.is_empty());
+        if has(roles::Role::Field) {
+            self.queries
+                .get_or_insert_default()
+                .extend(inputs.queries.into_iter().map(|query| Edge { query, weight: None }));
+        }
+        if has(roles::Role::Vector) {
+            self.features =
+                inputs.vector.map(Features::Dense).or(self.features.take()).or(Some(Features::Unknown));
+        }
+        Ok(())
+    }
+
     /// Adds its rows of one table, as the item `name`.
     fn push(&self, role: Role, name: &str, batch: &mut Batch) -> Result<(), String> {
         match role {
@@ -78,7 +124,7 @@ impl Record {
             Role::Features => match &self.features {
                 Some(Features::Dense(vector)) => batch.push_vector(None, Some(vector), String::new)?,
                 Some(Features::Sparse(features)) => push_sparse(features, batch)?,
-                None => push_sparse(&[], batch)?,
+                Some(Features::Unknown) | None => push_sparse(&[], batch)?,
             },
             _ => batch.push(name, "", None)?,
         }
@@ -98,8 +144,8 @@ pub fn from_records(records: &[Record], classifiers: usize) -> Result<Items> {
         )));
     }
     let forms = || records.iter().filter_map(|record| record.features.as_ref());
-    let is_dense = |features: &Features| matches!(features, Features::Dense(_));
-    if forms().any(is_dense) && !forms().all(is_dense) {
+    let has_dense = forms().any(|features| matches!(features, Features::Dense(_)));
+    if has_dense && forms().any(|features| matches!(features, Features::Sparse(_))) {
         return Err(Error::call("some items have dense features and others sparse ones; give all one form"));
     }
     // The list gives every record its row, whichever inputs it has.

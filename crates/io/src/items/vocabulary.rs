@@ -1,7 +1,7 @@
 //! Reads a vocabulary, and joins it to the labels of the other tables.
 
 use super::replacements::Replacements;
-use super::sorted_labels::SortedLabels;
+use super::sorted_labels::{Aliases, SortedLabels};
 use crate::batch::Batch;
 use crate::concepts::{Concepts, Relation};
 use crate::error::Result;
@@ -9,9 +9,10 @@ use crate::formats::skos;
 use crate::location::{Format, Location};
 use crate::reader::Reader;
 use crate::table::Table;
-use labelprune_core::labels::{LabelName, Vocabulary};
+use labelprune_core::labels::{LabelName, NameKind, Vocabulary};
 use labelprune_core::sparse::{Entry, Matrix, MatrixBuilder, to_set};
 use labelprune_core::store::NameTable;
+use std::collections::{BTreeMap, BTreeSet};
 
 fn add_rows(concepts: &mut Concepts, batch: &Batch, nameless_is_deprecated: bool) -> Result<(), String> {
     for (row, (key, text, _)) in batch.rows().enumerate() {
@@ -59,6 +60,27 @@ impl Declared {
             |id: u32| concepts.standings[id as usize].is_listed.then(|| labels.intern(concepts.key(id)));
         let labels = (0..concepts.len() as u32).map(declare).collect();
         Self { concepts, labels }
+    }
+
+    /// The `labels` that are none of its keys, but the preferred name of exactly one concept, or else
+    /// another name of exactly one.
+    pub fn aliases(&self, labels: &NameTable) -> Aliases {
+        let mut is_key = vec![false; labels.list().len()];
+        for &label in self.labels.iter().flatten() {
+            is_key[label as usize] = true;
+        }
+        let mut bearers: BTreeMap<u32, BTreeSet<(NameKind, u32)>> = BTreeMap::new();
+        for name in self.concepts.names.iter().filter(|name| name.kind != NameKind::Notation) {
+            let alias = labels.find(name.text).filter(|&alias| !is_key[alias as usize]);
+            if let (Some(alias), Some(label)) = (alias, self.labels[name.label as usize]) {
+                bearers.entry(alias).or_default().insert((name.kind, label));
+            }
+        }
+        let sole = |(alias, bearers): (u32, BTreeSet<(NameKind, u32)>)| {
+            let &(best, label) = bearers.first()?;
+            (bearers.iter().filter(|(kind, _)| *kind == best).count() == 1).then_some((alias, label))
+        };
+        bearers.into_iter().filter_map(sole).collect()
     }
 
     /// What it says, in the labels' final ids.

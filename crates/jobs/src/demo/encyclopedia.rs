@@ -67,8 +67,9 @@ pub(super) struct File {
     pub content: String,
 }
 
-/// The demo's files. `answers.tsv` holds the categories of the pages left unlabelled.
-pub(super) fn generate() -> [File; 5] {
+/// The demo's files. `answers.tsv` holds the categories of the pages left unlabelled, and `pages.csv`
+/// all the inputs as one table.
+pub(super) fn generate() -> [File; 6] {
     let mut random = ChaCha8Rng::seed_from_u64(1452);
     let countries: Vec<&str> = COUNTRIES.split_whitespace().collect();
     let mut towns = Vec::new();
@@ -84,6 +85,7 @@ pub(super) fn generate() -> [File; 5] {
     let mut edges = String::from("query\titem\tweight\n");
     let mut texts = String::from("item\ttext\n");
     let mut parents = String::from("label\tparent\n");
+    let mut pages = String::from("page,text,searches,categories\n");
     let mut titles = HashSet::new();
     let mut with_parent = HashSet::new();
     while titles.len() < PAGES {
@@ -102,6 +104,9 @@ pub(super) fn generate() -> [File; 5] {
         let one = kind.to_lowercase();
         let many = kinds.to_lowercase();
 
+        let mut categories = Vec::new();
+        let mut searches = Vec::new();
+
         // Editors forget some categories, so even a right guess is sometimes counted wrong.
         for (chance, label, parent) in [
             (1.0, kinds.to_string(), family.to_string()),
@@ -115,6 +120,9 @@ pub(super) fn generate() -> [File; 5] {
             if random.random_bool(chance) {
                 let table = if titles.len() <= LABELLED { &mut labels } else { &mut answers };
                 *table += &format!("{title}\t{label}\n");
+                if titles.len() <= LABELLED {
+                    categories.push(label.clone());
+                }
                 if with_parent.insert(label.clone()) {
                     parents += &format!("{label}\t{parent}\n");
                 }
@@ -131,13 +139,16 @@ pub(super) fn generate() -> [File; 5] {
         ] {
             if random.random_bool(chance) {
                 edges += &format!("{}\t{title}\t{}\n", query.to_lowercase(), random.random_range(1..30));
+                searches.push(query.to_lowercase());
             }
         }
         let style = if random.random_bool(0.5) { style } else { "historic" };
         let place = if random.random_bool(0.6) { format!("{town}, {country}") } else { town.clone() };
-        texts += &format!(
-            "{title}\t{title} is a {style} {one} in {place}. Visitors come for its {first} and stay for the story of the {second}.\n"
+        let text = format!(
+            "{title} is a {style} {one} in {place}. Visitors come for its {first} and stay for the story of the {second}."
         );
+        texts += &format!("{title}\t{text}\n");
+        pages += &format!("{title},\"{text}\",{},{}\n", searches.join("|"), categories.join("|"));
     }
     [
         File { name: "labels.tsv", content: labels },
@@ -145,5 +156,6 @@ pub(super) fn generate() -> [File; 5] {
         File { name: "edges.tsv", content: edges },
         File { name: "texts.tsv", content: texts },
         File { name: "parents.tsv", content: parents },
+        File { name: "pages.csv", content: pages },
     ]
 }

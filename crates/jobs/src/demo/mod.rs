@@ -132,7 +132,7 @@ impl Demo {
     /// Runs the job.
     pub fn run(&self, reader: Reader) -> Result<Demonstrated> {
         self.write_inputs()?;
-        let labels = LabelFiles { labels: self.table("labels.tsv"), parents: None };
+        let labels = LabelFiles { labels: self.table("labels.tsv"), one_table: None, parents: None };
         let inputs = InputFiles {
             graph: Some(self.table("edges.tsv")),
             texts: Some(self.table("texts.tsv")),
