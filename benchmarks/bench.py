@@ -9,6 +9,9 @@ import suite_files
 import suite_graph
 import suite_interfaces
 import suite_meaning
+
+
+import suite_one_table
 import suite_promises
 import suite_tree
 import suite_vocabulary
@@ -30,6 +33,9 @@ SUITES = {
     "released": suite_meaning.against_released,
     "dense-neighbours": suite_meaning.neighbours,
     "dense-scale": suite_meaning.scale,
+
+
+    "one-table": suite_one_table.one_table,
     "outside": suite_default.outside,
     "commands": suite_files.commands,
     "tag": suite_files.tag,
