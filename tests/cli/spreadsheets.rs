@@ -22,7 +22,7 @@ fn save_stock(sandbox: &Sandbox, edit: impl Fn(&mut Worksheet)) {
         sheet.write(row, 0, recipe.id as f64).unwrap();
         sheet.write_row(row, 1, [recipe.body.as_str(), "007"]).unwrap();
         sheet.write(row, 3, true).unwrap();
-        sheet.write_with_format(row, 4, &ExcelDateTime::from_ymd(2024, 2, 29).unwrap(), &date).unwrap();
+        sheet.write_with_format(row, 4, ExcelDateTime::from_ymd(2024, 2, 29).unwrap(), &date).unwrap();
         sheet.write(row, 5, recipe.known().join("\n")).unwrap();
     }
     edit(sheet);

@@ -1,8 +1,8 @@
 //! Cuts a text file into blocks of whole records, which can then be parsed in parallel.
 
 use crate::error::{Fault, Result};
-use crate::formats::quoting::{Dialect, end_of_tsv_rows};
 use crate::location::Location;
+use crate::quotes::end_of_tsv_rows;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::Read;
 
@@ -59,12 +59,6 @@ pub(crate) enum Ending {
     /// At a line break of TSV that no quoted field can span.
     TsvRow,
     After(&'static [u8]),
-}
-
-impl From<Dialect> for Ending {
-    fn from(dialect: Dialect) -> Self {
-        if dialect.is_quoted { Self::Unquoted(dialect.separator) } else { Self::TsvRow }
-    }
 }
 
 /// The blocks of a file, as UTF-8 if it has a byte order mark.

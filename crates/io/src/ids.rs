@@ -1,7 +1,8 @@
 //! Gives the items of a result the type that their ids had in the calling program's tables.
 
 use crate::formats::arrow::{self, Texts, cast};
-use crate::table::{ColumnChoice, Table, Wanted};
+use crate::table::Table;
+use crate::wanted::{ColumnChoice, Wanted};
 use crate::{Location, Memory};
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema};

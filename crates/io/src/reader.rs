@@ -10,7 +10,8 @@ use crate::formats::{
 };
 use crate::location::{Format, Location};
 use crate::memory::Memory;
-use crate::table::{ColumnChoice, Table, Wanted};
+use crate::table::Table;
+use crate::wanted::{ColumnChoice, Wanted};
 use labelprune_core::Watch;
 use labelprune_core::parallel::pipeline;
 
@@ -185,7 +186,7 @@ impl Reader<'_> {
                 let header = Header::find(blocks.peek()?, wanted, format == Format::Csv);
                 let Some(header) = header.map_err(|fault| location.fault(fault))? else { return Ok(None) };
                 blocks.discard(header.length);
-                blocks.ending = header.dialect.into();
+                blocks.ending = header.dialect.ending();
                 wanted.note_unused(&header.names, header.places, location, self.watch);
                 Box::new(move |block, batch| header.parse(block, batch))
             }

@@ -1,6 +1,5 @@
 //! The roles of one table's columns, in words.
 
-use crate::text::printable;
 use labelprune_core::roles::{ColumnRole, ListStyle, Role, TableRoles};
 use std::fmt::{Formatter, Result};
 
@@ -8,7 +7,8 @@ use std::fmt::{Formatter, Result};
 const NAMED: usize = 12;
 
 fn described(column: &ColumnRole) -> String {
-    let name = if column.name.trim().is_empty() { "no name".into() } else { printable(&column.name) };
+    let name =
+        if column.name.trim().is_empty() { "no name".into() } else { column.name.escape_debug().to_string() };
     match (&column.reason, &column.lists) {
         (Some(reason), _) => format!("{name} ({reason})"),
         (None, ListStyle::Single) => name,

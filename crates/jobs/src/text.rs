@@ -1,5 +1,6 @@
 //! Summaries in words, for a terminal.
 
+use crate::roles;
 use labelprune_core::metrics::{Figures, LabelGroups};
 use labelprune_core::model::{Emitted, Summary, Traits, TwinRecord};
 use labelprune_core::rules::RuleKind;
@@ -139,7 +140,7 @@ fn write_conditions(out: &mut Formatter, summary: &Summary) -> Result {
 
 pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
     if let Some(roles) = &summary.columns {
-        crate::roles::write(out, roles)?;
+        roles::write(out, roles)?;
     }
     let sources: Vec<_> = summary.sources.iter().map(|source| source.name()).collect();
     let examples = count(summary.examples);

@@ -6,6 +6,7 @@ use super::traits::Traits;
 use super::verdicts::Verdict;
 use crate::labels::{LabelSet, LabelState, Naming};
 use crate::metrics::{Band, Figures, LabelGroups, Reliability};
+use crate::roles::TableRoles;
 use crate::rules::RuleKind;
 use crate::rules::cut::Cut;
 use crate::sources::{Fitted, SourceKind};
@@ -86,7 +87,7 @@ pub struct Summary {
     pub vocabulary: Option<VocabularySummary>,
     /// If the examples came as one table, the roles of its columns.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub columns: Option<crate::roles::TableRoles>,
+    pub columns: Option<TableRoles>,
     /// The number of items that the figures were measured on.
     pub held_out: usize,
     /// The model's cut.

@@ -156,6 +156,7 @@ pub fn without_markup(text: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
 
     #[test]
     fn the_lists_can_be_searched() {
@@ -169,6 +170,15 @@ mod tests {
         assert_eq!(without_markup(page), " H2O\u{a0}& café tea  .");
         for text in ["vector<int> x", "1 < 2 > 0", "a<b and c>d", "<!-- open", "R&D <", "<é>"] {
             assert_eq!(without_markup(text), text);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_text_only_gets_shorter(text in "(<|>|/|p|é| |style|!--|--|&amp;){0,16}") {
+            prop_assert!(without_markup(&text).len() <= text.len());
         }
     }
 }

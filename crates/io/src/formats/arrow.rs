@@ -3,7 +3,8 @@
 use crate::batch::Batch;
 use crate::cell::{Cell, Column};
 use crate::error::{Result, shown};
-use crate::table::{Places, Wanted, is_plural};
+use crate::table::{Places, is_plural};
+use crate::wanted::Wanted;
 use crate::{Location, Table};
 use arrow_array::builder::{Float32Builder, Int64Builder, StringBuilder};
 use arrow_array::cast::AsArray;

@@ -6,7 +6,8 @@ use crate::batch::Batch;
 use crate::blocks::Block;
 use crate::error::{Fault, shown};
 use crate::numbers::Decimals;
-use crate::table::{Places, Wanted, is_plural};
+use crate::table::{Places, is_plural};
+use crate::wanted::Wanted;
 use labelprune_core::labels::NameKind;
 
 /// Lines of titles and notes that may stand above a header.

@@ -2,7 +2,7 @@
 
 use super::arrow;
 use crate::error::{Error, Result};
-use crate::table::Wanted;
+use crate::wanted::Wanted;
 use crate::{Batch, Format, Location};
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, StringArray};
 use arrow_schema::{DataType, Field, Schema};

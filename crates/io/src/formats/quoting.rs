@@ -4,13 +4,11 @@
 //! break. So a field of TSV counts as quoted only where it is exactly what they would write, and makes
 //! no sense as written. `"Crocodile"_Dundee`, `"earth"` and a quote that never closes stay as they are.
 
-use crate::blocks::{Block, count_lines};
+use crate::blocks::{Block, Ending, count_lines};
 use crate::error::Fault;
+use crate::quotes::{closing_quote, ends_field, opening_quote};
 use memchr::{memchr, memchr_iter, memchr2, memchr2_iter, memrchr};
 use std::borrow::Cow;
-
-/// A quote in TSV that is still open after this many bytes is taken as written.
-const LONGEST_QUOTED: usize = 1 << 24;
 
 /// How a file's fields are parted.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +34,11 @@ impl Dialect {
         if is_csv { &OF_CSV } else { &OF_TSV }
     }
 
+    /// Where its rows end.
+    pub fn ending(self) -> Ending {
+        if self.is_quoted { Ending::Unquoted(self.separator) } else { Ending::TsvRow }
+    }
+
     pub fn records(self, bytes: &[u8]) -> csv::Reader<&[u8]> {
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.is_quoted);
@@ -59,28 +62,6 @@ impl Dialect {
 
 pub(super) fn csv_records(bytes: &[u8], separator: u8) -> csv::Reader<&[u8]> {
     Dialect::quoted(separator).records(bytes)
-}
-
-/// The first quote after the one at `open` that is not doubled.
-fn closing_quote(bytes: &[u8], open: usize) -> Option<usize> {
-    let mut from = open + 1;
-    loop {
-        let quote = from + memchr(b'"', &bytes[from..])?;
-        if bytes.get(quote + 1) != Some(&b'"') {
-            return Some(quote);
-        }
-        from = quote + 2;
-    }
-}
-
-/// The first quote from `from` on that starts a field.
-fn opening_quote(bytes: &[u8], from: usize, separator: u8) -> Option<usize> {
-    let mut quotes = memchr_iter(b'"', &bytes[from..]).map(|at| from + at);
-    quotes.find(|&quote| quote == 0 || bytes[quote - 1] == separator || bytes[quote - 1] == b'\n')
-}
-
-fn ends_field(rest: &[u8], separator: u8) -> bool {
-    rest.first().is_none_or(|&byte| [separator, b'\n', b'\r'].contains(&byte))
 }
 
 /// Refuses a field that goes on after its closing quote. The parser would join all that it swallowed.
@@ -130,22 +111,6 @@ pub(super) fn for_each_record(
     mut found: impl FnMut(&[&str]) -> Result<(), String>,
 ) -> Result<(), Fault> {
     for_each_csv_row(block, separator, |_, fields| found(fields))
-}
-
-/// The last line break of some TSV that no quoted field can span.
-pub(crate) fn end_of_tsv_rows(bytes: &[u8]) -> Option<usize> {
-    let last_break = |from: usize, to: usize| memrchr(b'\n', &bytes[from..to]).map(|at| from + at);
-    let mut end = None;
-    let mut from = 0;
-    while let Some(open) = opening_quote(bytes, from, b'\t') {
-        end = last_break(from, open).or(end);
-        from = match closing_quote(bytes, open).filter(|close| close + 1 < bytes.len()) {
-            Some(close) if ends_field(&bytes[close + 1..], b'\t') => close + 1,
-            None if bytes.len() - open < LONGEST_QUOTED => return end,
-            _ => open + 1,
-        };
-    }
-    last_break(from, bytes.len()).or(end)
 }
 
 /// Where the field of TSV at `open` closes, if it is a quoted one.
@@ -231,6 +196,7 @@ fn for_each_tsv_row(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::quotes::end_of_tsv_rows;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 

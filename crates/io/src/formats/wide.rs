@@ -3,12 +3,13 @@
 
 use crate::batch::Batch;
 use crate::error::Result;
+use crate::frame::keys::{added_name, id_column, indicator_columns, marked_labels};
 use crate::frame::{Column, Frame, Kind};
 use crate::numbers::parse_number;
-use crate::one_table::{added_name, id_column, indicator_columns, marked_labels};
 use crate::table::{
-    ITEM, LABEL, LABEL_LISTS, PREDICTED, PROBABILITIES, VECTOR, Wanted, is_among, is_index, is_plural,
+    ITEM, LABEL, LABEL_LISTS, PREDICTED, PROBABILITIES, VECTOR, is_among, is_index, is_plural,
 };
+use crate::wanted::Wanted;
 use crate::{Location, Table, lists};
 use labelprune_core::roles::ListStyle;
 use labelprune_core::{Unwatched, Watch};

@@ -7,7 +7,7 @@ use crate::batch::Batch;
 use crate::error::{Error, Result, shown};
 use crate::frame::{Cells, Frame, Kind, find_header};
 use crate::numbers::Decimals;
-use crate::table::Wanted;
+use crate::wanted::Wanted;
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use labelprune_core::Watch;
 use std::collections::BTreeMap;

@@ -3,6 +3,7 @@
 mod arrays;
 mod cells;
 mod header;
+pub(crate) mod keys;
 mod reading;
 mod writing;
 

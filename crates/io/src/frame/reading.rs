@@ -129,7 +129,7 @@ impl Frame {
         let has_returns = head.bytes.ends_with(b"\r") || head.bytes.ends_with(b"\r\n");
         let names = titles.pop().unwrap_or_default();
         blocks.discard(length);
-        blocks.ending = dialect.into();
+        blocks.ending = dialect.ending();
 
         let width = names.len();
         let mut columns: Vec<Cells> = names.iter().map(|_| Cells::default()).collect();

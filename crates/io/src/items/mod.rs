@@ -10,6 +10,7 @@ mod files;
 mod joining;
 mod label_cells;
 mod pairs;
+mod reading;
 mod records;
 mod replacements;
 mod sorted_labels;

@@ -77,6 +77,8 @@ pub(super) fn parse(cell: &str) -> Option<Vec<Cow<'_, str>>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     #[test]
     fn each_language_is_read() {
@@ -92,5 +94,15 @@ mod tests {
         }
         assert_eq!(parse("[0 1]").unwrap(), ["0", "1"]);
         assert_eq!([parse("['open]"), parse("tea"), parse("['a' b]")], [None, None, None]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_cell_gives_values_no_longer_than_itself(inner in r#"[aé1xu'", \\]{0,12}"#) {
+            let cell = format!("[{inner}]");
+            prop_assert!(parse(&cell).unwrap_or_default().concat().len() <= inner.len());
+        }
     }
 }

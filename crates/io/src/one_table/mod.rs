@@ -4,19 +4,18 @@
 //! [`ItemFiles`](crate::items::ItemFiles), whose [`Dataset`](crate::items::Dataset) then keeps it.
 
 mod inputs;
-mod keys;
 mod profile;
 mod roles;
 mod tagged;
 
 pub(crate) use inputs::RowInputs;
-pub(crate) use keys::{added_name, id_column, indicator_columns, marked_labels};
 pub use roles::RoleChoices;
 pub use tagged::{Suggestion, Suggestions};
 
 use crate::batch::{Batch, clean_name};
 use crate::error::{Result, shown};
 use crate::formats::dense::VectorColumn;
+use crate::frame::keys::marked_labels;
 use crate::frame::{Column, Frame, Kind};
 use crate::{Location, Reader, Table};
 use labelprune_core::roles::{ColumnRole, ListStyle, Role, TableRoles};

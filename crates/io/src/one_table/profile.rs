@@ -4,9 +4,11 @@
 
 use super::inputs::vector;
 use crate::formats::arrow::item_field;
+use crate::formats::dense::VectorColumn;
 use crate::frame::{Column, Kind, Value};
 use crate::lists;
 use crate::table::{VECTOR, is_among};
+use arrow_schema::DataType;
 use labelprune_core::roles::{ListStyle, Role};
 use std::collections::HashMap;
 
@@ -75,7 +77,7 @@ pub(super) fn is_vector(column: &Column) -> bool {
         && item_field(arrays.field.data_type()).is_some_and(|item| item.data_type().is_floating())
     {
         for part in &arrays.parts {
-            let Ok(vectors) = crate::formats::dense::VectorColumn::new(part) else { return false };
+            let Ok(vectors) = VectorColumn::new(part) else { return false };
             lengths.extend((0..part.len()).filter_map(|row| Some(vectors.get(row).ok()??.len())));
         }
     } else {
@@ -158,7 +160,7 @@ fn list_style(cells: &[Value], split: Option<&str>) -> ListStyle {
 
 /// The profile of a column that is no vector. One that the user asked for gets a role if it can have any.
 pub(super) fn profile(column: &Column, split: Option<&str>, is_wanted: bool) -> Profile {
-    let is_record = |kind: &arrow_schema::DataType| kind.is_nested() && item_field(kind).is_none();
+    let is_record = |kind: &DataType| kind.is_nested() && item_field(kind).is_none();
     let cells: Vec<Value> = column.cells().iter().filter(|value| !value.is_blank()).collect();
     if column.arrays.as_ref().is_some_and(|arrays| is_record(arrays.field.data_type())) {
         return Profile::unused("nested records");

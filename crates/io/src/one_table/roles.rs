@@ -1,11 +1,11 @@
 //! Gives each column of one table its role.
 
 use super::TableUse;
-use super::keys::{
-    OTHER_TARGETS, SURE_IDS, added_name, check_ids, chosen_column, id_column, marked_labels, target_columns,
-};
 use super::profile::{Profile, TEXTS, is_vector, profile};
 use crate::error::{Result, shown};
+use crate::frame::keys::{
+    OTHER_TARGETS, SURE_IDS, added_name, check_ids, chosen_column, id_column, marked_labels, target_columns,
+};
 use crate::frame::{Column, Frame, Kind};
 use crate::table::{ITEM, LABEL, LABEL_LISTS, VECTOR, is_among, is_index, is_plural};
 use crate::{Reader, lists};

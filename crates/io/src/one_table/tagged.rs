@@ -1,8 +1,8 @@
 //! One table with the labels that its rows got.
 
 use super::OneTable;
-use super::keys::PREDICTED_NAMES;
 use crate::error::Result;
+use crate::frame::keys::PREDICTED_NAMES;
 use crate::frame::{Arrays, Cells, Column, FrameWriter, Kind};
 use crate::table::{PREDICTED, PROBABILITIES};
 use crate::{Output, lists};

@@ -1,8 +1,8 @@
 //! Finds the columns that name a table's items and hold its labels.
 
+use super::{Column, Frame};
 use crate::batch::clean_name;
 use crate::error::{Result, shown};
-use crate::frame::{Column, Frame};
 use crate::numbers::yes_or_no;
 use crate::table::{ITEM, LABEL, LABEL_LISTS, PREDICTED, PROBABILITIES, is_index};
 use labelprune_core::Argument::Setting;
@@ -10,11 +10,11 @@ use labelprune_core::{Message, message};
 use std::collections::HashMap;
 
 /// Names that can only be an id's, the surest first.
-pub(super) const SURE_IDS: &[&str] = &["item", "id", "item_id", "document_id", "uid"];
+pub(crate) const SURE_IDS: &[&str] = &["item", "id", "item_id", "document_id", "uid"];
 /// Names that are an id's if the values are all different.
 const LIKELY_IDS: &[&str] = &["sku", "key", "uuid", "identifier", "isbn", "doi", "asin"];
 /// Names of a target that count only where no column has a usual one.
-pub(super) const OTHER_TARGETS: &[&str] = &[
+pub(crate) const OTHER_TARGETS: &[&str] = &[
     "target",
     "targets",
     "target_ind",
@@ -28,7 +28,7 @@ pub(super) const OTHER_TARGETS: &[&str] = &[
     "classes",
 ];
 /// The column that a tagged table gains with a vocabulary.
-pub(super) const PREDICTED_NAMES: &str = "predicted_names";
+pub(crate) const PREDICTED_NAMES: &str = "predicted_names";
 /// Fewer columns of yes and no are more likely to be properties, such as "in stock", than labels.
 const FEWEST_INDICATORS: usize = 3;
 
@@ -43,7 +43,7 @@ pub(crate) fn added_name(name: &str) -> Option<&'static str> {
 }
 
 /// Checks that a column gives each row a name of its own.
-pub(super) fn check_ids(frame: &Frame, column: &Column) -> Result<()> {
+pub(crate) fn check_ids(frame: &Frame, column: &Column) -> Result<()> {
     let mut rows = HashMap::with_capacity(frame.rows);
     let remedy = || {
         message![
@@ -90,7 +90,7 @@ pub(crate) fn id_column(frame: &Frame) -> Result<Option<&Column>> {
 }
 
 /// Whether a column says only yes, no or nothing.
-pub(super) fn is_indicator(column: &Column) -> bool {
+pub(crate) fn is_indicator(column: &Column) -> bool {
     // Looking at a column of vectors would turn it all into text.
     let is_nested = column.arrays.as_ref().is_some_and(|arrays| arrays.field.data_type().is_nested());
     let filled = || column.cells().iter().filter(|value| !value.text.trim().is_empty());
@@ -115,7 +115,7 @@ pub(crate) fn marked_labels<'a>(indicators: &'a [&Column], row: usize) -> impl I
 }
 
 /// The column that the user names in `argument`.
-pub(super) fn chosen_column<'a>(frame: &'a Frame, name: &str, argument: &'static str) -> Result<&'a Column> {
+pub(crate) fn chosen_column<'a>(frame: &'a Frame, name: &str, argument: &'static str) -> Result<&'a Column> {
     frame.column(name)?.ok_or_else(|| {
         let lacks = format!("it has no column {} for ", shown(name));
         frame.location.problem(message![
@@ -143,7 +143,7 @@ fn chosen_targets<'a>(frame: &'a Frame, names: &str) -> Result<Vec<&'a Column>> 
 }
 
 /// The column that holds the labels, or else the columns that are a label each.
-pub(super) fn target_columns<'a>(frame: &'a Frame, chosen: Option<&str>) -> Result<Vec<&'a Column>> {
+pub(crate) fn target_columns<'a>(frame: &'a Frame, chosen: Option<&str>) -> Result<Vec<&'a Column>> {
     if let Some(names) = chosen {
         return chosen_targets(frame, names);
     }
