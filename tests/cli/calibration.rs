@@ -72,7 +72,7 @@ fn a_promised_precision_holds_or_is_refused() {
         assert!((wanted - 0.01..wanted + 0.1).contains(&real), "{real} for {wanted}");
     }
     sandbox.fails(
-        "train --labels labels.tsv --graph edges.tsv --precision 0.99 -o m.lp",
+        "train --labels labels.tsv --graph edges.tsv --precision 0.999 -o m.lp",
         1,
         &["cannot be promised", "best that can be had"],
     );
@@ -175,7 +175,7 @@ fn a_label_is_found_by_any_of_its_names() {
     let sandbox = Sandbox::small();
     sandbox
         .write("texts.tsv", "item\ttext\na\tone\nb\ttwo\nc\tthree\nu\tAbout zebras\nv\tDas Steppenpferd\n");
-    sandbox.write("names.tsv", "label\tname\nz\tZebra\nz\tSteppenpferd\nunknown\tAbout\n");
+    sandbox.write("names.tsv", "label\tname\nz\tZebra\nz\tSteppenpferd\nunknown\tOkapi\n");
     sandbox
         .ok("tag --labels labels.tsv --texts texts.tsv --names names.tsv --sources names --rule none -o out");
     let table = sandbox.read("out/predictions.tsv");

@@ -89,9 +89,17 @@ fn a_promise_is_kept_on_harder_items_by_a_gamma_that_is_printed() {
 #[test]
 fn the_gain_of_tag_is_for_items_as_hard_as_its_own() {
     let sandbox = Sandbox::demo();
+    // The words of names and queries would make up for a missing text.
+    let code = |name: &str| labelprune_core::store::hash(name).to_string();
+    for (file, columns) in [("labels.tsv", 1), ("answers.tsv", 1), ("texts.tsv", 1), ("edges.tsv", 2)] {
+        rewrite(&sandbox, file, file, |row| {
+            let coded: Vec<String> = row[..columns].iter().map(|name| code(name)).collect();
+            vec![format!("{}\t{}", coded.join("\t"), row[columns])]
+        });
+    }
     let answers = sandbox.read("answers.tsv");
     let harder: HashSet<&str> =
-        rows(&answers).iter().map(|row| row[0]).filter(|item| item.len() % 3 > 0).collect();
+        rows(&answers).iter().map(|row| row[0]).filter(|item| !item.ends_with(['0', '1', '2'])).collect();
     rewrite(&sandbox, "texts.tsv", "texts.tsv", |row| {
         if harder.contains(row[0]) { Vec::new() } else { vec![row.join("\t")] }
     });

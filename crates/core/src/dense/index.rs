@@ -228,13 +228,14 @@ mod tests {
     use crate::Unwatched;
 
     const LENGTH: usize = 24;
+    const CLUSTERS: usize = 101;
 
-    /// Unit vectors in a hundred loose clusters.
+    /// Unit vectors in loose clusters.
     fn clustered(count: usize, seed: u64) -> Vec<Vec<f32>> {
-        let centres = random_rows(100, LENGTH, 0);
+        let centres = random_rows(CLUSTERS, LENGTH, 0);
         let mut rows = random_rows(count, LENGTH, seed);
         for (row, centre) in rows.iter_mut().zip(centres.iter().cycle()) {
-            add_scaled(row, centre, 1.5);
+            add_scaled(row, centre, 2.5);
             to_unit(row);
         }
         rows

@@ -113,9 +113,9 @@ impl Comparison<'_> {
             row.whole_coverage += term.value * count.min(1.0) * is_whole;
             whole_weight += term.value * is_whole;
             row.least_count = row.least_count.min(count);
+            row.earliness += term.value * presence.earliness.get(term.id);
             if count > 0.0 {
                 row.text_weight += term.value * count.sqrt();
-                row.earliness += term.value * presence.earliness.get(term.id);
                 row.name_coverage += term.value * presence.in_name.get(term.id).min(1.0);
                 row.query_coverage += term.value * presence.in_queries.get(term.id).sqrt();
             } else {

@@ -32,6 +32,12 @@ pub(super) struct Presence {
 struct Form {
     term: Term,
     share: f32,
+    /// That of the item's word.
+    position: f32,
+}
+
+fn earliness(position: f32) -> f32 {
+    EARLY_WORDS / (position + EARLY_WORDS)
 }
 
 fn add(sums: &mut Accumulator, term: u32, amount: f32) {
@@ -54,19 +60,25 @@ impl Presence {
 
     /// Lists the starts and ends of each word, which finds a name before an ending or within a
     /// compound, and each two neighbours written as one.
-    fn list_forms(&mut self, text: &Text, words: usize) {
+    fn list_forms(&mut self, text: &Text, words: usize, first_position: f32) {
         let mut before = "";
-        for word in text.words.iter().take(words).filter(|word| word.len() <= LONGEST_WORD) {
+        for (index, word) in
+            text.words.iter().enumerate().take(words).filter(|(_, word)| word.len() <= LONGEST_WORD)
+        {
+            let position = first_position + index as f32;
             for (cut, _) in word.char_indices().skip(1) {
                 let (start, end) = word.split_at(cut);
                 for part in [start, end].into_iter().filter(|part| part.len() >= SHORTEST_PART) {
-                    self.forms_to_find
-                        .push(Form { term: whole_term(part), share: part.len() as f32 / word.len() as f32 });
+                    self.forms_to_find.push(Form {
+                        term: whole_term(part),
+                        share: part.len() as f32 / word.len() as f32,
+                        position,
+                    });
                 }
             }
             self.joined.clear();
             self.joined.extend([before, word]);
-            self.forms_to_find.push(Form { term: whole_term(&self.joined), share: 1.0 });
+            self.forms_to_find.push(Form { term: whole_term(&self.joined), share: 1.0, position });
             before = word;
         }
     }
@@ -81,10 +93,11 @@ impl Presence {
         self.forms_to_find.clear();
         let mut position = 0.0;
         for field in Field::ALL {
+            self.list_forms(item.field(field), form_words, position);
             for word in &item.field(field).terms {
                 for id in word.iter().filter_map(|term| index.find(term)) {
                     if self.counts.get(id) == 0.0 {
-                        add(&mut self.earliness, id, EARLY_WORDS / (position + EARLY_WORDS));
+                        add(&mut self.earliness, id, earliness(position));
                     }
                     add(&mut self.counts, id, 1.0);
                     match field {
@@ -95,13 +108,15 @@ impl Presence {
                 }
                 position += 1.0;
             }
-            self.list_forms(item.field(field), form_words);
         }
         for form in &self.forms_to_find {
             index.term_table.prefetch(form.term);
         }
         for form in &self.forms_to_find {
             let Some(id) = index.find(form.term).filter(|&id| self.counts.get(id) == 0.0) else { continue };
+            if self.forms.get(id) == 0.0 {
+                add(&mut self.earliness, id, earliness(form.position));
+            }
             let more = form.share - self.forms.get(id);
             if more > 0.0 {
                 add(&mut self.forms, id, more);
