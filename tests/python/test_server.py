@@ -114,7 +114,7 @@ def test_annifs_api_follows_its_protocol(server):
 
 def test_the_openapi_document_lists_paths_that_answer(server):
     paths = ask(server, "/openapi.json")["paths"]
-    assert len(paths) == 6
+    assert len(paths) == 7
     for path, methods in paths.items():
         answer = ask(server, path.replace("{id}", "model"), b"" if "post" in methods else None)
         assert answer.get("status") not in (404, 405), path

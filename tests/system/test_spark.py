@@ -126,7 +126,7 @@ def test_a_model_brings_its_encoder(spark, foreign):
 def test_vectors_and_tied_scores_give_one_machines_predictions(spark, tmp_path):
     items = [str(item) for item in range(40)]
     labels = {"item": items, "label": [f"l{item % 2}" for item in range(40)]}
-    vectors = pl.DataFrame({"item": items, "embedding": [[item % 2, 1.0 - item % 2, 0.5] for item in range(40)]})
+    vectors = pl.DataFrame({"item": items, "embedding": [[item % 2.0, 1.0 - item % 2, 0.5] for item in range(40)]})
     tied = pl.DataFrame(
         [(item, f"l{label}") for label in range(30, -1, -1) for item in items], ["item", "label"], orient="row"
     )
