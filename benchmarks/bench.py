@@ -3,14 +3,13 @@
 import argparse
 from pathlib import Path
 
+import suite_audit
 import suite_default
 import suite_encoding
 import suite_files
 import suite_graph
 import suite_interfaces
 import suite_meaning
-
-
 import suite_one_table
 import suite_promises
 import suite_tree
@@ -33,9 +32,10 @@ SUITES = {
     "released": suite_meaning.against_released,
     "dense-neighbours": suite_meaning.neighbours,
     "dense-scale": suite_meaning.scale,
-
-
     "one-table": suite_one_table.one_table,
+    "audit": suite_audit.lists,
+    "hidden-fifth": suite_audit.hidden_fifth,
+    "review": suite_audit.review,
     "outside": suite_default.outside,
     "commands": suite_files.commands,
     "tag": suite_files.tag,

@@ -45,7 +45,9 @@ def measure(binary: Path, data: DataSet, inputs: list[object], *options: object)
     out = data.work / "meaning.tsv"
     test = data.file("test.tsv")
     common = [*inputs, "--threads", THREADS, "--quiet"]
-    names = [word for name in ("names.tsv", "vocabulary.tsv") if data.has(name) for word in ("--names", data.file(name))]
+    names = [
+        word for name in ("names.tsv", "vocabulary.tsv") if data.has(name) for word in ("--names", data.file(name))
+    ]
     trained = run([binary, "train", "--labels", data.file("train.tsv"), *names[-2:], *common, *options, "-o", model])
     predicted = run([binary, "predict", model, *common, "--items", test, "--gamma", 0.0001, "-o", out])
 
@@ -98,7 +100,8 @@ def neighbours(bench: Bench) -> None:
         ours = evaluate(data.file("test.tsv"), data.work / "dense" / "predictions.tsv")["precision_at"]["1"]
 
         known, asked = (
-            read(data.file(name)).join(texts, on="item").group_by("index").agg("label") for name in ("train.tsv", "test.tsv")
+            read(data.file(name)).join(texts, on="item").group_by("index").agg("label")
+            for name in ("train.tsv", "test.tsv")
         )
         labels = known["label"].to_list()
         hits = 0

@@ -1,6 +1,6 @@
 """Label huge collections from huge label sets, and emit only labels worth showing.
 
-`Tagger` is a scikit-learn estimator. `tag`, `propagate`, `prune` and `evaluate` are the commands of
+`Tagger` is a scikit-learn estimator. `tag`, `audit`, `propagate`, `prune` and `evaluate` are the commands of
 those names, on paths or tables. `labelprune.spark` runs on a cluster.
 """
 
@@ -8,10 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from labelprune.jobs import Model, Tagged, evaluate, propagate, prune, tag
+    from labelprune.jobs import Audited, Model, Tagged, audit, evaluate, propagate, prune, tag
     from labelprune.tagger import Tagger
 
-__all__ = ["Model", "Tagged", "Tagger", "evaluate", "propagate", "prune", "tag"]
+__all__ = ["Audited", "Model", "Tagged", "Tagger", "audit", "evaluate", "propagate", "prune", "tag"]
 
 
 def __getattr__(name: str) -> Any:

@@ -15,7 +15,7 @@ Features may also be a NumPy array with a vector in each row.
 """
 
 TABLES = {"labels", "parents", "graph", "texts", "features", "names", "validation", "drop", "items"}
-TABLES |= {"predictions", "baseline", "train_labels", "scores", "label_features", "table", "exclude"}
+TABLES |= {"predictions", "baseline", "train_labels", "scores", "label_features", "table", "exclude", "feedback"}
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:
@@ -96,7 +96,7 @@ def arguments(**given: Any) -> dict[str, Any]:
         converted["columns"] = [(table, list(names)) for table, names in converted["columns"].items()]
     for name in TABLES & converted.keys():
         value = converted[name]
-        is_several = name == "scores" and isinstance(value, list)
+        is_several = name in ("scores", "feedback") and isinstance(value, list)
         converted[name] = [native(name, each) for each in value] if is_several else native(name, value)
     return converted
 

@@ -51,6 +51,7 @@ class Model:
         gamma: float | None = None,
         precision: float | None = None,
         top: int | None = None,
+        review: int | None = None,
         drop: Table | Collection[str] = None,
         language: str | None = None,
         columns: Columns | None = None,
@@ -64,24 +65,17 @@ class Model:
         """
         given = {name: value for name, value in locals().items() if name != "self"} | {"scores": several(scores)}
         result, summary = self._native.predict(arguments(**given))
-        inputs = (graph, texts, features, *several(scores))
-        predictions = like(result, *inputs) if table is None else tagged_like(result, table)
+        inputs = (table, graph, texts, features, *several(scores))
+        predictions = like(result, *inputs) if table is None or review is not None else tagged_like(result, table)
         return (predictions, json.loads(summary)) if return_summary else predictions
 
 
 @dataclass(frozen=True, repr=False)
-class Tagged:
-    """The result of `tag`. A notebook shows it as its report."""
-
-    predictions: Table
-    verdicts: Table
-    model: Model
+class _Reported:
     summary: dict[str, Any]
     report: str
     """The text of report.html."""
     _text: str
-    table: Table = None
-    """If the examples came in one table, that table with `predicted` and `probabilities` added."""
 
     def __repr__(self) -> str:
         return self._text
@@ -89,6 +83,25 @@ class Tagged:
     def _repr_html_(self) -> str:
         page = html.escape(self.report)
         return f'<iframe sandbox="allow-scripts" style="width:100%;height:800px;border:0" srcdoc="{page}"></iframe>'
+
+
+@dataclass(frozen=True, repr=False)
+class Tagged(_Reported):
+    """The result of `tag`. A notebook shows it as its report."""
+
+    predictions: Table
+    verdicts: Table
+    model: Model
+    table: Table = None
+    """If the examples came in one table, that table with `predicted` and `probabilities` added."""
+
+
+@dataclass(frozen=True, repr=False)
+class Audited(_Reported):
+    """The result of `audit`. A notebook shows it as its report."""
+
+    missing: Table
+    doubtful: Table
 
 
 def tag(
@@ -115,10 +128,12 @@ def tag(
     names: Table = None,
     language: str | None = None,
     validation: Table = None,
+    feedback: Table | list[Table] = None,
     seed: int | None = None,
     gamma: float | None = None,
     precision: float | None = None,
     top: int | None = None,
+    review: int | None = None,
     drop: Table | Collection[str] = None,
     columns: Columns | None = None,
     threads: int | None = None,
@@ -128,7 +143,7 @@ def tag(
     `labels` is one table, with a row for each item, if no other input is given, or if `target`, `id` or `use` is.
     A classifier whose `scores` are given must not have trained on the examples that it scores.
     """
-    results = _native.tag(arguments(**locals() | {"scores": several(scores)}))
+    results = _native.tag(arguments(**locals() | {"scores": several(scores), "feedback": several(feedback)}))
     return Tagged(
         predictions=like(results["predictions"], labels, graph, texts, features),
         verdicts=like(results["verdicts"], labels, graph, texts, features),
@@ -137,6 +152,47 @@ def tag(
         report=results["report"],
         _text=results["text"],
         table=None if results["table"] is None else tagged_like(results["table"], labels),
+    )
+
+
+def audit(
+    labels: Table,
+    *,
+    target: str | None = None,
+    id: str | None = None,
+    use: Sequence[str] | None = None,
+    split: str | None = None,
+    graph: Table = None,
+    texts: Table = None,
+    features: Table = None,
+    scores: Table | list[Table] = None,
+    sources: Sequence[str] | None = None,
+    trees: int | None = None,
+    encoder: str | os.PathLike[str] | None = None,
+    parents: Table = None,
+    label_features: Table = None,
+    names: Table = None,
+    language: str | None = None,
+    feedback: Table | list[Table] = None,
+    seed: int | None = None,
+    gamma: float | None = None,
+    precision: float | None = None,
+    top: int | None = None,
+    drop: Table | Collection[str] = None,
+    columns: Columns | None = None,
+    threads: int | None = None,
+) -> Audited:
+    """Finds the labels that the labelled items lack, and those that they should not have.
+
+    `labels` is one table if `target`, `id` or `use` is given, or if it comes alone and has more than items and labels.
+    """
+    results = _native.audit(arguments(**locals() | {"scores": several(scores), "feedback": several(feedback)}))
+    return Audited(
+        missing=like(results["missing"], labels, graph, texts, features),
+        doubtful=like(results["doubtful"], labels, graph, texts, features),
+        summary=json.loads(results["summary"]),
+        report=results["report"],
+        _text=results["text"],
     )
 
 

@@ -6,6 +6,7 @@ use super::progress::Progress;
 use super::serve::serve;
 use labelprune_io::Reader;
 use labelprune_jobs::Result;
+use labelprune_jobs::audit::Audit;
 use labelprune_jobs::demo::Demo;
 use labelprune_jobs::evaluate::Evaluate;
 use labelprune_jobs::experiment::{Pruning, Theory};
@@ -27,7 +28,11 @@ pub(super) fn run(Cli { command, general }: Cli) -> Result<()> {
     match command {
         Command::Demo(flags) => console.show(Role::Account, Demo { folder: flags.output }.run(reader)),
         Command::Tag(flags) => {
-            let job = Tag::into_folder(flags.training.into(), flags.output);
+            let job = Tag { review: flags.review, ..Tag::into_folder(flags.training.into(), flags.output) };
+            console.show(Role::Account, job.run(reader).map(|results| results.summary))
+        }
+        Command::Audit(flags) => {
+            let job = Audit::into_folder(flags.training.into(), flags.output);
             console.show(Role::Account, job.run(reader).map(|results| results.summary))
         }
         Command::Train(flags) => {
@@ -52,6 +57,7 @@ fn predict(flags: flags::Predict, console: &Console, reader: Reader) -> Result<(
     let job = Predict {
         model: ModelRef::Saved(&flags.model),
         items: flags.items,
+        review: flags.review,
         language: flags.naming.language,
         inputs: InputFiles { table: flags.table, ..flags.inputs.into() },
         cut: flags.cut.into(),

@@ -31,6 +31,7 @@ fn each_command_has_an_example_that_runs() {
         "tag",
         "train",
         "predict",
+        "audit",
         "evaluate",
         "explain",
         "inspect",

@@ -1,5 +1,6 @@
 //! Runs the real command as a user would.
 
+mod audit;
 mod calibration;
 mod commands;
 mod documentation;
@@ -16,6 +17,7 @@ mod one_table;
 mod other_tools;
 mod parquet;
 mod propagation;
+mod review;
 mod sandbox;
 mod saved_files;
 mod score_order;

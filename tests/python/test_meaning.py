@@ -70,7 +70,9 @@ def test_with_shuffled_labels_nothing_looks_likely(foreign):
     labels = {"item": list(range(900)), "label": [f"L{label}" for label in foreign.truth[:900]]}
     random.Random(0).shuffle(labels["label"])
     folder = foreign.folder
-    tagged = labelprune.tag(labels, texts=folder / "texts.tsv", names=folder / "names.tsv", encoder=folder / "tiny", top=1)
+    tagged = labelprune.tag(
+        labels, texts=folder / "texts.tsv", names=folder / "names.tsv", encoder=folder / "tiny", top=1
+    )
     assert max(tagged.predictions["score"].to_pylist()) < 0.1
 
 
@@ -184,7 +186,9 @@ def dense():
 
 def best_labels(dense, **settings):
     _, vectors, truth = dense
-    tagged = labelprune.tag(pl.DataFrame({"item": range(2000), "label": truth[:2000]}), features=vectors, top=1, **settings)
+    tagged = labelprune.tag(
+        pl.DataFrame({"item": range(2000), "label": truth[:2000]}), features=vectors, top=1, **settings
+    )
     return tagged, tagged.predictions["label"].cast(int).to_numpy()
 
 

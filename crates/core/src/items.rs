@@ -1,5 +1,6 @@
 //! The items to label, with their inputs, and the labels that are known.
 
+use crate::feedback::Feedback;
 use crate::labels::Vocabulary;
 use crate::roles::TableRoles;
 use crate::sparse::{Entry, Matrix, to_set};
@@ -84,6 +85,14 @@ impl Items {
         self.texts.as_ref().map_or("", |texts| texts.get(row))
     }
 
+    /// The first line of that text, as far as a table's cell should show it.
+    pub fn title(&self, row: usize) -> String {
+        /// About two lines of a wide column.
+        const CHARACTERS: usize = 160;
+        let line = self.text(row).trim_start().lines().next().unwrap_or("");
+        line.chars().take(CHARACTERS).map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
+    }
+
     /// The given features of the item in `row`.
     pub fn features(&self, row: usize) -> &[Entry] {
         self.features.as_ref().map_or(&[], |features| features.row(row))
@@ -158,6 +167,8 @@ pub struct Examples {
     pub validation: Option<Truth>,
     /// If they came as one table, the roles of its columns.
     pub roles: Option<TableRoles>,
+    /// What reviewers decided.
+    pub feedback: Feedback,
     /// What the vocabulary says of the labels.
     pub vocabulary: Vocabulary,
     /// For each label, its vector in the space of the items' dense features, or an empty row.

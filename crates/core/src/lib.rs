@@ -8,6 +8,7 @@ pub mod encoder;
 mod error;
 pub mod evidence;
 pub mod features;
+pub mod feedback;
 mod input;
 pub mod items;
 pub mod labels;

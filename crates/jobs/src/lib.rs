@@ -4,6 +4,7 @@
 //! summary, which has a JSON form and a text. Nothing here parses a command line or prints, and errors name
 //! arguments by [`Argument`](labelprune_core::Argument), for each front end to word.
 
+pub mod audit;
 pub mod demo;
 mod error;
 pub mod evaluate;
@@ -17,6 +18,7 @@ pub mod online;
 pub mod options;
 pub mod partitions;
 pub mod predict;
+mod predictions;
 pub mod propagate;
 pub mod prune;
 mod roles;

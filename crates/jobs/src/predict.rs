@@ -3,7 +3,8 @@
 use crate::error::Result;
 use crate::files::{InputFiles, input_paths};
 use crate::options::CutOptions;
-use crate::tables::{self, Outlets, prediction_columns};
+use crate::predictions::{self, Outlets, PredictionTable};
+use crate::tables;
 use crate::text::Group;
 use crate::{model_file, roles, text};
 use labelprune_core::items::Items;
@@ -39,6 +40,8 @@ pub struct Predict<'a> {
     pub inputs: InputFiles,
     /// Which labels to emit.
     pub cut: CutOptions,
+    /// How many of each item's next labels to give for review. The output is then always a long table.
+    pub review: Option<usize>,
     /// The language to show names in, if not the model's.
     pub language: Option<String>,
     /// Where the predictions go, if anywhere: a long table, or the inputs' one table with them added.
@@ -69,6 +72,11 @@ struct Prepared {
 }
 
 impl Predict<'_> {
+    /// Whether the output is the inputs' one table, with the predictions added.
+    pub fn writes_one_table(&self) -> bool {
+        self.inputs.table.is_some() && self.review.is_none()
+    }
+
     fn with_model<T>(&self, work: impl FnOnce(&Model) -> Result<T>) -> Result<T> {
         match self.model {
             ModelRef::Saved(path) => work(&model_file::open(path)?),
@@ -78,7 +86,9 @@ impl Predict<'_> {
 
     fn prepare(&self, model: &Model, cut: Option<Cut>, reader: Reader) -> Result<Prepared> {
         self.inputs.require(model)?;
-        let selection = model.select(cut, &self.cut.dropped_for(model, reader)?)?;
+        let selection = model
+            .select(cut, &self.cut.dropped_for(model, reader)?)?
+            .with_review(self.review.unwrap_or(0))?;
         let dataset =
             ItemFiles { list: self.items.as_ref(), ..self.inputs.item_files_for(model) }.read(reader)?;
         let items = dataset.items;
@@ -98,10 +108,9 @@ impl Predict<'_> {
         self.with_model(|model| {
             let naming = &Naming::new(model.labels(), self.language.as_deref())?;
             let output_if = |is_wanted: bool| self.output.as_ref().filter(|_| is_wanted);
-            let columns = prediction_columns(naming.has_names());
-            let mut long = tables::begin(output_if(self.inputs.table.is_none()), columns, &paths)?;
-            let tagged =
-                output_if(self.inputs.table.is_some()).map(|output| FrameWriter::create(output, &paths));
+            let create = |output| PredictionTable::create(output, naming.has_names(), self.review, &paths);
+            let mut long = output_if(!self.writes_one_table()).map(create).transpose()?;
+            let tagged = output_if(self.writes_one_table()).map(|output| FrameWriter::create(output, &paths));
             let tagged = tagged.transpose()?;
             let Prepared { items, rows, selection, table } = self.prepare(model, cut, reader)?;
             let tagged = table.as_ref().zip(tagged);
@@ -109,8 +118,11 @@ impl Predict<'_> {
                 table.check_fit(writer)?;
             }
             let mut suggestions = Suggestions::new(naming.has_names());
-            let emitted = tables::write_predictions(
-                Outlets { table: long.as_mut(), suggestions: tagged.is_some().then_some(&mut suggestions) },
+            let emitted = predictions::write(
+                Outlets {
+                    tables: long.iter_mut().collect(),
+                    suggestions: tagged.is_some().then_some(&mut suggestions),
+                },
                 model,
                 naming,
                 &selection,
@@ -118,7 +130,7 @@ impl Predict<'_> {
                 &rows,
                 reader.watch,
             )?;
-            tables::commit(long)?;
+            tables::commit(long.map(|table| table.writer))?;
             if let Some((table, writer)) = tagged {
                 table.write_tagged(writer, &suggestions)?.commit()?;
             }

@@ -3,7 +3,8 @@
 use crate::error::Result;
 use crate::files::{InputFiles, LabelFiles};
 use crate::options::{FitOptions, PropagationOptions};
-use crate::tables::{self, Outlets, PREDICTIONS};
+use crate::predictions::{self, Outlets, PredictionTable};
+use crate::tables;
 use crate::text;
 use crate::train::{Purpose, Training};
 use labelprune_core::labels::Naming;
@@ -45,14 +46,18 @@ impl Propagate {
     /// Runs the job.
     pub fn run(&self, reader: Reader) -> Result<Propagated> {
         let training = self.training();
-        let training = training.check()?;
-        let mut table = tables::begin(self.output.as_ref(), PREDICTIONS, &training.input_paths)?;
-        let (new, dataset) = training.fit(Purpose::TheOthers, reader)?;
+        let training = training.check(Purpose::TheOthers)?;
+        let mut table = self
+            .output
+            .as_ref()
+            .map(|output| PredictionTable::create(output, false, None, &training.input_paths))
+            .transpose()?;
+        let (new, dataset) = training.fit(reader)?;
         let model = new.assess(None);
         let selection = model.own_selection();
         let others = dataset.others();
-        let emitted = tables::write_predictions(
-            Outlets { table: table.as_mut(), suggestions: None },
+        let emitted = predictions::write(
+            Outlets { tables: table.iter_mut().collect(), suggestions: None },
             &model,
             &Naming::own(model.labels()),
             &selection,
@@ -60,7 +65,7 @@ impl Propagate {
             &others,
             reader.watch,
         )?;
-        tables::commit(table)?;
+        tables::commit(table.map(|table| table.writer))?;
         Ok(Propagated(emitted))
     }
 }

@@ -1,16 +1,12 @@
 //! The tables that jobs write.
 
 use crate::error::Result;
-use labelprune_core::Watch;
-use labelprune_core::items::Items;
 use labelprune_core::labels::Naming;
-use labelprune_core::model::{Emitted, Model, Run, Selection, Verdicts};
+use labelprune_core::model::Verdicts;
 use labelprune_core::parallel::in_ranges;
 use labelprune_core::rules::RuleKind;
-use labelprune_core::sparse::{Entry, Rows};
-use labelprune_encoders::DiskCache;
+use labelprune_core::sparse::Entry;
 use labelprune_io::Column::{Count, Number, Text};
-use labelprune_io::one_table::{Suggestion, Suggestions};
 use labelprune_io::{Cell, Column, Encoded, Location, TableWriter};
 use std::ops::Range;
 use std::path::Path;
@@ -32,20 +28,14 @@ const VERDICTS: &[Column] = &[
 const COMMON_VERDICT_COLUMNS: usize = 7;
 
 const COMMON_VERDICTS: &[Column] = VERDICTS.split_at(COMMON_VERDICT_COLUMNS).0;
-const NAMED_PREDICTIONS: [Column; PREDICTIONS.len() + 1] = with_name(PREDICTIONS);
 const NAMED_VERDICTS: [Column; VERDICTS.len() + 1] = with_name(VERDICTS);
 const NAMED_COMMON_VERDICTS: [Column; COMMON_VERDICT_COLUMNS + 1] = with_name(COMMON_VERDICTS);
 
 /// Some columns, and last the label's name.
-const fn with_name<const N: usize>(columns: &[Column]) -> [Column; N] {
+pub(crate) const fn with_name<const N: usize>(columns: &[Column]) -> [Column; N] {
     let mut all = [Text("name"); N];
     all.split_at_mut(columns.len()).0.copy_from_slice(columns);
     all
-}
-
-/// The columns of a model's predictions.
-pub(crate) fn prediction_columns(has_names: bool) -> &'static [Column] {
-    if has_names { &NAMED_PREDICTIONS } else { PREDICTIONS }
 }
 
 /// The columns of the verdicts under a rule.
@@ -86,65 +76,6 @@ pub(crate) fn push_predictions<'a>(
     for label in ranking {
         rows.push(&[Cell::Text(item), Cell::Text(name(label.id)), Cell::Number(label.value)]);
     }
-}
-
-/// Where predictions go, if anywhere.
-#[derive(Default)]
-pub(crate) struct Outlets<'a> {
-    /// A long table.
-    pub table: Option<&'a mut TableWriter>,
-    /// What keeps them for a tagged table.
-    pub suggestions: Option<&'a mut Suggestions>,
-}
-
-/// Labels the items in `rows` and writes the predictions as they come.
-pub(crate) fn write_predictions(
-    Outlets { mut table, mut suggestions }: Outlets,
-    model: &Model,
-    naming: &Naming,
-    selection: &Selection,
-    items: &Items,
-    rows: &[u32],
-    watch: &dyn Watch,
-) -> Result<Emitted> {
-    let layout = table.as_ref().map(|table| table.layout());
-    let binding = model.bind(items)?.encoding(rows, &DiskCache::of_user(), watch)?;
-    let encode = |rows: &[u32], rankings: &Rows| {
-        let mut encoded = layout?.rows();
-        encoded.reserve(rankings.entries().len());
-        let mut ahead = rankings.iter().skip(1);
-        for (&row, ranking) in rows.iter().zip(rankings.iter()) {
-            model.labels().keys.prefetch(ahead.next().unwrap_or(&[]).iter().map(|label| label.id));
-            let item = items.names.get(row as usize);
-            for label in ranking {
-                let key = binding.key(label.id);
-                let [item, label_cell, score] =
-                    [Cell::Text(item), Cell::Text(key), Cell::Number(label.value)];
-                match naming.name(label.id, key) {
-                    Some(name) => encoded.push(&[item, label_cell, score, Cell::Text(name)]),
-                    None => encoded.push(&[item, label_cell, score]),
-                }
-            }
-        }
-        Some(encoded)
-    };
-    let format = |rows: &[u32], rankings: Rows| (encode(rows, &rankings), rows.to_vec(), rankings);
-    let suggestion = |label: &Entry| {
-        let key = binding.key(label.id);
-        Suggestion { label: key, name: naming.name(label.id, key), score: label.value }
-    };
-    let write = |(encoded, rows, rankings): (Option<Encoded>, Vec<u32>, Rows)| {
-        if let Some(suggestions) = &mut suggestions {
-            for (row, ranking) in rows.into_iter().zip(rankings.iter()) {
-                suggestions.push(row, ranking.iter().map(suggestion));
-            }
-        }
-        if let (Some(table), Some(encoded)) = (&mut table, encoded) {
-            table.write(encoded)?;
-        }
-        Ok(())
-    };
-    model.predict(Run { binding: &binding, rows, selection, watch }, format, write)
 }
 
 /// Writes rows `0..len`, which `push` encodes in parallel.

@@ -1,7 +1,8 @@
 //! Learns from the labelled items, then labels all the others.
 
 use crate::error::Result;
-use crate::tables::{self, Outlets, prediction_columns, verdict_columns};
+use crate::predictions::{self, Outlets, PredictionTable};
+use crate::tables::{self, verdict_columns};
 use crate::text::Group;
 use crate::train::{Purpose, Training};
 use crate::{model_file, text};
@@ -24,6 +25,9 @@ const TAGGED_STEM: &str = "tagged";
 /// With more items to label, the figures go by a sample of them, so that saving need not wait for all.
 const LARGE_RUN: usize = 500_000;
 const SAMPLE: usize = 20_000;
+const SHEET_ROWS: usize = 1 << 20;
+/// Hardly any collection's items get more labels than this on average.
+const ROOM_FOR_ACCEPTED: usize = 40;
 
 /// The settings of the job.
 pub struct Tag {
@@ -31,6 +35,8 @@ pub struct Tag {
     pub training: Training,
     /// Where the predictions go.
     pub predictions: Location,
+    /// How many of each item's next labels to give for review.
+    pub review: Option<usize>,
     /// Where the verdicts go.
     pub verdicts: Location,
     /// If the examples come in one table, where it goes with the predictions added.
@@ -64,6 +70,9 @@ pub struct Tagged {
     /// The file there that holds one table with its predictions, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub table: Option<String>,
+    /// The file there for a reviewer to fill in, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queue: Option<String>,
 }
 
 fn file_name(location: &Location) -> Option<String> {
@@ -79,8 +88,17 @@ impl Tag {
             training,
             predictions: Location::new(folder.join(PREDICTIONS_FILE), Format::Tsv),
             verdicts: Location::new(folder.join(VERDICTS_FILE), Format::Tsv),
+            review: None,
             folder: Some(folder),
         }
+    }
+
+    /// Where the queue for so many items goes: in a workbook, unless a sheet might not hold it.
+    fn queue_file(&self, items: usize) -> Option<Location> {
+        let rows = items.saturating_mul(self.review?.saturating_add(ROOM_FOR_ACCEPTED));
+        let (name, format) =
+            if rows < SHEET_ROWS { ("review.xlsx", Format::Xlsx) } else { ("review.csv", Format::Csv) };
+        Some(Location::new(self.folder.as_ref()?.join(name), format))
     }
 
     fn begin_file(&self, name: &str, inputs: &[&Path]) -> Result<Option<Output>> {
@@ -89,13 +107,13 @@ impl Tag {
 
     /// Runs the job.
     pub fn run(&self, reader: Reader) -> Result<TagResults> {
-        let training = self.training.check()?;
+        let training = self.training.check(Purpose::TheOthers)?;
         let inputs = &training.input_paths;
         if let Some(folder) = &self.folder {
             make_folder(folder)?;
         }
         let has_names = self.training.names.is_some();
-        let mut predictions = TableWriter::create(&self.predictions, prediction_columns(has_names), inputs)?;
+        let mut predictions = PredictionTable::create(&self.predictions, has_names, self.review, inputs)?;
         let mut verdicts =
             TableWriter::create(&self.verdicts, verdict_columns(training.settings.rule, has_names), inputs)?;
         // One that cannot be one table gets a better message when it is read.
@@ -105,15 +123,21 @@ impl Tag {
         let mut model_output = self.begin_file(MODEL_FILE, inputs)?;
         let mut report_output = self.begin_file(REPORT_FILE, inputs)?;
 
-        let (new, dataset) = training.fit(Purpose::TheOthers, reader)?;
+        let (new, dataset) = training.fit(reader)?;
         let items = &dataset.items;
         let others = dataset.others();
-        let selection = new.unassessed().own_selection();
+        let selection = new.unassessed().own_selection().with_review(self.review.unwrap_or(0))?;
+        let queue_file = self.queue_file(others.len());
+        let create = |location| PredictionTable::create(location, has_names, self.review, inputs);
+        let mut queue = queue_file.as_ref().map(create).transpose()?;
         let labels = new.unassessed().labels().clone();
         let naming = &Naming::own(&labels);
         let mut label = |model: &Model| {
-            tables::write_predictions(
-                Outlets { table: Some(&mut predictions), suggestions: suggestions.as_mut() },
+            predictions::write(
+                Outlets {
+                    tables: std::iter::once(&mut predictions).chain(&mut queue).collect(),
+                    suggestions: suggestions.as_mut(),
+                },
                 model,
                 naming,
                 &selection,
@@ -132,7 +156,7 @@ impl Tag {
             save(&model)?;
         } else {
             let sample: Vec<u32> = others.iter().copied().step_by(others.len() / SAMPLE).collect();
-            let of_sample = tables::write_predictions(
+            let of_sample = predictions::write(
                 Outlets::default(),
                 new.unassessed(),
                 naming,
@@ -162,8 +186,9 @@ impl Tag {
         };
 
         // All are complete before any replaces an earlier run's, so a failure leaves a matching set.
-        let tables = [predictions.finish()?, verdicts.finish()?];
-        for output in tables.into_iter().chain(tagged).chain(model_output).chain(report_output) {
+        let tables = [predictions.writer.finish()?, verdicts.finish()?];
+        let queue = queue.map(|queue| queue.writer.finish()).transpose()?;
+        for output in tables.into_iter().chain(queue).chain(tagged).chain(model_output).chain(report_output) {
             output.commit()?;
         }
         let summary = Tagged {
@@ -171,6 +196,7 @@ impl Tag {
             emitted,
             others: Group::labelled(Traits::of(items, &others), &emitted),
             output: self.folder.as_ref().map(|folder| folder.display().to_string()),
+            queue: queue_file.as_ref().and_then(file_name),
             table: self.folder.as_ref().and(self.tagged.as_ref()).and_then(file_name),
         };
         Ok(TagResults { summary, model, report })
@@ -191,7 +217,8 @@ impl fmt::Display for Tagged {
         )?;
         writeln!(out)?;
         if let Some(folder) = &self.output {
-            let table = self.table.as_ref().map_or(String::new(), |table| format!("{table}, "));
+            let table: String =
+                self.table.iter().chain(&self.queue).map(|file| format!("{file}, ")).collect();
             writeln!(
                 out,
                 "Wrote {table}{PREDICTIONS_FILE}, {VERDICTS_FILE}, {MODEL_FILE} and {REPORT_FILE} to {folder}."

@@ -1,6 +1,7 @@
 //! Summaries in words, for a terminal.
 
 use crate::roles;
+use labelprune_core::feedback::Decisions;
 use labelprune_core::metrics::{Figures, LabelGroups};
 use labelprune_core::model::{Emitted, Summary, Traits, TwinRecord};
 use labelprune_core::rules::RuleKind;
@@ -138,6 +139,19 @@ fn write_conditions(out: &mut Formatter, summary: &Summary) -> Result {
     Ok(())
 }
 
+pub(crate) fn write_feedback(out: &mut Formatter, decisions: Option<Decisions>) -> Result {
+    let Some(Decisions { accepted, rejected, undecided, accepted_share }) = decisions else { return Ok(()) };
+    let Some(share) = accepted_share else { return writeln!(out, "The feedback holds no decision.") };
+    write!(
+        out,
+        "Reviewers accepted {} of {} suggestions ({})",
+        count(accepted),
+        count(accepted + rejected),
+        percent(share)
+    )?;
+    writeln!(out, ", and left {} undecided.", count(undecided))
+}
+
 pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
     if let Some(roles) = &summary.columns {
         roles::write(out, roles)?;
@@ -151,6 +165,7 @@ pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
         summary.rule.name(),
         sources.join(", ")
     )?;
+    write_feedback(out, summary.feedback)?;
     if let Some(encoder) = &summary.encoder {
         writeln!(
             out,
@@ -203,6 +218,9 @@ pub(crate) fn write_emitted(out: &mut Formatter, emitted: &Emitted) -> Result {
     writeln!(out, ".")?;
     if let Some(precision) = emitted.expected_precision.precision() {
         writeln!(out, "Expect {} of them to be right: that is their mean probability.", percent(precision))?;
+    }
+    if emitted.to_review > 0 {
+        writeln!(out, "{} more, just under the cut, are marked for review.", count(emitted.to_review))?;
     }
     if emitted.blank > 0 {
         writeln!(

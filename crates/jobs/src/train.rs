@@ -32,6 +32,8 @@ pub struct Training {
     pub language: Option<String>,
     /// The labels of other items, to choose the cut and report on.
     pub validation: Option<Location>,
+    /// Reviewers' decisions, the latest last.
+    pub feedback: Vec<Location>,
     /// How to fit.
     pub fit: FitOptions,
     /// Which labels to emit.
@@ -45,11 +47,14 @@ pub(crate) enum Purpose {
     NewItems,
     /// Those of the inputs that are no examples.
     TheOthers,
+    /// The examples themselves, whose own labels are evidence enough.
+    Audit,
 }
 
 /// A [`Training`] that passed all checks that need no data.
 pub(crate) struct CheckedTraining<'a> {
     training: &'a Training,
+    purpose: Purpose,
     pub settings: Settings,
     pub input_paths: Vec<&'a Path>,
 }
@@ -64,12 +69,13 @@ impl Training {
             names: None,
             language: None,
             validation: None,
+            feedback: Vec::new(),
             fit: FitOptions::default(),
             cut: CutOptions::default(),
         }
     }
 
-    pub(crate) fn check(&self) -> Result<CheckedTraining<'_>> {
+    pub(crate) fn check(&self, purpose: Purpose) -> Result<CheckedTraining<'_>> {
         let settings = self.fit.check(self.cut.check()?)?;
         if self.validation.is_some() && settings.rule == RuleKind::None {
             return Err(Error::call(message![
@@ -86,7 +92,11 @@ impl Training {
             ]));
         }
         let is_one_table = self.labels.one_table.is_some();
-        if self.inputs.is_empty() && !is_one_table && !self.labels.labels.may_hold_inputs() {
+        if purpose != Purpose::Audit
+            && self.inputs.is_empty()
+            && !is_one_table
+            && !self.labels.labels.may_hold_inputs()
+        {
             let inputs = Message::inputs(&Input::ALL, "or");
             return Err(Error::call(message![
                 "there is nothing to learn from: give one table without ",
@@ -103,22 +113,32 @@ impl Training {
             ]));
         }
         let tables = self.labels.locations().chain(self.inputs.locations()).chain(&self.label_features);
-        let input_paths =
-            input_paths(tables.chain(&self.cut.drop).chain(&self.names).chain(&self.validation))?;
-        Ok(CheckedTraining { training: self, settings, input_paths })
+        let input_paths = input_paths(
+            tables.chain(&self.cut.drop).chain(&self.names).chain(&self.validation).chain(&self.feedback),
+        )?;
+        Ok(CheckedTraining { training: self, purpose, settings, input_paths })
     }
 
     /// Fits a model, and writes nothing.
     pub fn run(&self, reader: Reader) -> Result<Model> {
-        let (new, _) = self.check()?.fit(Purpose::NewItems, reader)?;
+        let (new, _) = self.check(Purpose::NewItems)?.fit(reader)?;
         Ok(new.assess(None))
     }
 }
 
 impl CheckedTraining<'_> {
     /// Reads the tables and fits a model to them.
-    pub fn fit(&self, purpose: Purpose, reader: Reader) -> Result<(NewModel, Dataset)> {
-        let training = self.training;
+    pub fn fit(&self, reader: Reader) -> Result<(NewModel, Dataset)> {
+        self.learn(reader, |fit| fit.run())
+    }
+
+    /// Reads the tables, and has `work` learn from them.
+    pub fn learn<T>(
+        &self,
+        reader: Reader,
+        work: impl FnOnce(&Fit) -> labelprune_core::Result<T>,
+    ) -> Result<(T, Dataset)> {
+        let Self { training, purpose, .. } = *self;
         let encoder = training
             .fit
             .encoder
@@ -130,6 +150,8 @@ impl CheckedTraining<'_> {
             label_features: training.label_features.as_ref(),
             names: training.names.as_ref(),
             validation: training.validation.as_ref(),
+            feedback: &training.feedback,
+            labels_suffice: purpose == Purpose::Audit,
             ..training.labels.item_files_with(&training.inputs)
         };
         let mut dataset = files.read(reader)?;
@@ -151,7 +173,7 @@ impl CheckedTraining<'_> {
             cache: &DiskCache::of_user(),
             watch: reader.watch,
         };
-        Ok((fit.run()?, dataset))
+        Ok((work(&fit)?, dataset))
     }
 }
 
@@ -175,7 +197,7 @@ impl Train {
         if self.model == Path::new("-") || self.report.as_deref() == Some(Path::new("-")) {
             return Err(Error::call("a model or a report cannot go to standard output; name a file"));
         }
-        let training = self.training.check()?;
+        let training = self.training.check(Purpose::NewItems)?;
         let mut output = Output::create(&self.model, &training.input_paths)?;
         let report =
             self.report.as_ref().map(|path| Output::create(path, &training.input_paths)).transpose()?;
@@ -183,7 +205,7 @@ impl Train {
             return Err(Error::call("the model and the report need a file each"));
         }
 
-        let (new, dataset) = training.fit(Purpose::NewItems, reader)?;
+        let (new, dataset) = training.fit(reader)?;
         let model = new.assess(None);
         reader.watch.begin("saving the model", 0);
         model_file::write(&mut output, &model)?;

@@ -144,14 +144,20 @@ impl<'py> Arguments<'py> {
     }
 
     pub fn training(&self) -> PyResult<Training> {
+        self.training_where(Location::may_be_one_table)
+    }
+
+    /// What to learn from. Labels that come with no input are one table if `is_one_table` says so.
+    pub fn training_where(&self, is_one_table: impl Fn(&Location) -> bool) -> PyResult<Training> {
         let inputs = self.inputs()?;
         Ok(Training {
-            labels: self.labels(|labels| inputs.is_empty() && labels.may_be_one_table())?,
+            labels: self.labels(|labels| inputs.is_empty() && is_one_table(labels))?,
             inputs,
             label_features: self.location("label_features")?,
             names: self.location("names")?,
             language: self.get("language")?,
             validation: self.location("validation")?,
+            feedback: self.list("feedback", |value: Bound<PyAny>| location("feedback", &value))?,
             fit: self.fit()?,
             cut: self.cut()?,
         })

@@ -3,13 +3,16 @@
 use crate::arguments::Arguments;
 use crate::model::Model;
 use crate::results::{ArrowTable, ids_of, json, new_table, take_table};
-use labelprune_core::roles::Role;
+use labelprune_core::roles::{Role, TableRoles};
+use labelprune_io::one_table::has_more_than_labels;
 use labelprune_io::{Ids, Table};
+use labelprune_jobs::audit::{Audit, AuditResults};
 use labelprune_jobs::evaluate::Evaluate;
 use labelprune_jobs::predict::ModelRef;
 use labelprune_jobs::propagate::Propagate;
 use labelprune_jobs::prune::Prune;
 use labelprune_jobs::tag::Tag;
+use labelprune_jobs::train::Training;
 use pyo3::prelude::*;
 use std::ffi::OsString;
 
@@ -39,6 +42,16 @@ pub struct Tagged {
     table: Option<ArrowTable>,
 }
 
+/// The tables that name the items of a training, whose one table has these `roles` if there is one.
+fn ids_of_training<'a>(training: &'a Training, roles: Option<&'a TableRoles>) -> Vec<Ids<'a>> {
+    let labels = &training.labels.labels;
+    let own = match roles {
+        Some(roles) => Ids::OneTable(labels, roles.with(Role::Id).next().map(|id| id.name.as_str())),
+        None => Ids::Long(labels, Table::Labels),
+    };
+    std::iter::once(own).chain(ids_of(&training.inputs)).collect()
+}
+
 #[pyfunction]
 pub fn tag(py: Python, arguments: Arguments) -> PyResult<Tagged> {
     let training = arguments.training()?;
@@ -46,17 +59,13 @@ pub fn tag(py: Python, arguments: Arguments) -> PyResult<Tagged> {
         tagged: training.labels.one_table.is_some().then(new_table),
         training,
         predictions: new_table(),
+        review: arguments.get("review")?,
         verdicts: new_table(),
         folder: None,
     };
     let runner = arguments.runner()?;
     let results = runner.run(py, |reader| job.run(reader))?;
-    let labels = &job.training.labels.labels;
-    let mut ids = vec![match results.model.roles() {
-        Some(roles) => Ids::OneTable(labels, roles.with(Role::Id).next().map(|id| id.name.as_str())),
-        None => Ids::Long(labels, Table::Labels),
-    }];
-    ids.extend(ids_of(&job.training.inputs));
+    let ids = ids_of_training(&job.training, results.model.roles());
     Ok(Tagged {
         predictions: runner.take_predictions(&job.predictions, &ids)?,
         table: job.tagged.as_ref().map(take_table).transpose()?,
@@ -65,6 +74,41 @@ pub fn tag(py: Python, arguments: Arguments) -> PyResult<Tagged> {
         report: results.report,
         model: Model(results.model),
         verdicts: take_table(&job.verdicts)?,
+    })
+}
+
+/// The results of `audit`, which Python gets as a dict.
+#[derive(IntoPyObject)]
+pub struct Audited {
+    /// The summary, as JSON.
+    summary: String,
+    /// The summary, as a terminal shows it.
+    text: String,
+    report: String,
+    missing: ArrowTable,
+    doubtful: ArrowTable,
+}
+
+#[pyfunction]
+pub fn audit(py: Python, arguments: Arguments) -> PyResult<Audited> {
+    let runner = arguments.runner()?;
+    let labels = arguments.required("labels")?;
+    let is_one_table = arguments.inputs()?.is_empty()
+        && runner.run(py, |reader| Ok(has_more_than_labels(&labels, reader)?))?;
+    let job = Audit {
+        training: arguments.training_where(|_| is_one_table)?,
+        missing: new_table(),
+        doubtful: new_table(),
+        folder: None,
+    };
+    let AuditResults { summary, report } = runner.run(py, |reader| job.run(reader))?;
+    let ids = ids_of_training(&job.training, summary.columns.as_ref());
+    Ok(Audited {
+        missing: runner.take_predictions(&job.missing, &ids)?,
+        doubtful: runner.take_predictions(&job.doubtful, &ids)?,
+        summary: json(&summary),
+        text: summary.to_string(),
+        report,
     })
 }
 

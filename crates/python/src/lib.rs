@@ -14,7 +14,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use super::jobs::{evaluate, main, propagate, prune, tag, train};
+    use super::jobs::{audit, evaluate, main, propagate, prune, tag, train};
     #[pymodule_export]
     use super::model::Model;
     #[pymodule_export]

@@ -64,7 +64,7 @@ impl Model {
         let runner = arguments.runner()?;
         let summary = runner.run(py, |reader| job.run(reader))?;
         // One table keeps its own columns.
-        let ids = if job.inputs.table.is_some() { Vec::new() } else { ids_of(&job.inputs) };
+        let ids = if job.writes_one_table() { Vec::new() } else { ids_of(&job.inputs) };
         Ok((runner.take_predictions(&table, &ids)?, json(summary)))
     }
 
@@ -79,6 +79,7 @@ impl Model {
         Ok(Predict {
             model: ModelRef::Open(&self.0),
             items: arguments.location("items")?,
+            review: arguments.get("review")?,
             inputs: arguments.inputs()?,
             cut: arguments.cut()?,
             language: arguments.get("language")?,

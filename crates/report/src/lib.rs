@@ -2,6 +2,7 @@
 //!
 //! All of it goes through templates that escape what they are given, so users' text stays text.
 
+pub mod audit;
 mod chart;
 pub mod figures;
 pub mod numbers;

@@ -26,6 +26,24 @@ pub struct Tag {
     /// The folder for predictions.tsv, verdicts.tsv, model.lp, report.html, and a table with its predictions
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
+    /// Also give each item's next K labels under the cut, and a queue for a reviewer to fill in
+    #[arg(long, value_name = "K")]
+    pub review: Option<usize>,
+    #[command(flatten)]
+    pub training: TrainingFlags,
+}
+
+/// Find the missing and the wrong labels of a labelled collection
+#[derive(Args)]
+#[command(after_help = "Example:\n  labelprune audit --labels labels.tsv --texts texts.tsv -o audited")]
+#[command(mut_arg("gamma", |flag| flag.help("The least score to list [default: 0.1]")))]
+#[command(mut_arg("precision", |flag| flag.help("End each list where its mean score would fall below this")))]
+#[command(mut_arg("rule", |flag| flag.hide(true)), mut_arg("candidates", |flag| flag.hide(true)))]
+#[command(mut_arg("validation", |flag| flag.hide(true)))]
+pub struct Audit {
+    /// The folder for missing.tsv, doubtful.tsv and report.html
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
     #[command(flatten)]
     pub training: TrainingFlags,
 }
@@ -62,6 +80,9 @@ pub struct Predict {
     /// Label only these items: one a line, or a table with an item column
     #[arg(long, value_name = "FILE")]
     pub items: Option<Location>,
+    /// Also give each item's next K labels under the cut. As .xlsx or .csv, the output is then a queue to fill in
+    #[arg(long, value_name = "K")]
+    pub review: Option<usize>,
     #[command(flatten)]
     pub naming: NamingFlags,
     #[command(flatten)]

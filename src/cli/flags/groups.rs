@@ -149,6 +149,9 @@ pub struct FitFlags {
     /// The labels of other items, like the real targets, to choose the cut and report on
     #[arg(long, value_name = "FILE")]
     pub validation: Option<Location>,
+    /// Reviewers' decisions: item, label, decision (accept or reject). Repeatable; the last on a pair stands
+    #[arg(long, value_name = "FILE")]
+    pub feedback: Vec<Location>,
     /// Fixes every random choice [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -204,7 +207,7 @@ impl From<FilterFlags> for ScoreFilter {
     }
 }
 
-/// What `train` and `tag` share.
+/// What `train`, `tag` and `audit` share.
 #[derive(Args)]
 pub struct TrainingFlags {
     #[command(flatten)]
@@ -229,6 +232,7 @@ impl From<TrainingFlags> for Training {
             names: fit.names,
             language: fit.language,
             validation: fit.validation,
+            feedback: fit.feedback,
             fit: FitOptions {
                 rule: fit.rule,
                 sources: fit.sources,

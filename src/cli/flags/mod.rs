@@ -5,7 +5,7 @@ mod groups;
 mod values;
 
 pub use commands::{
-    Demo, Evaluate, Experiment, Explain, Import, Inspect, Predict, Propagate, Prune, Serve, Tag, Train,
+    Audit, Demo, Evaluate, Experiment, Explain, Import, Inspect, Predict, Propagate, Prune, Serve, Tag, Train,
 };
 
 use clap::{Args, Parser, Subcommand};
@@ -51,6 +51,7 @@ pub enum Command {
     Tag(Tag),
     Train(Train),
     Predict(Predict),
+    Audit(Audit),
     Evaluate(Evaluate),
     Explain(Explain),
     Inspect(Inspect),

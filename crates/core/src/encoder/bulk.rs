@@ -44,7 +44,9 @@ impl VectorCache for NoCache {}
 struct Distinct<'a> {
     index: usize,
     key: TextKey,
-    opening: &'a str,
+    text: &'a str,
+    /// Those that the encoder reads.
+    bytes: usize,
 }
 
 /// The vectors so far.
@@ -79,7 +81,7 @@ impl<'a> Gathered<'a> {
 fn jobs<'a>(texts: &'a [Distinct<'a>]) -> Vec<&'a [Distinct<'a>]> {
     let mut bytes = 0;
     let ends_job = |text: &Distinct| {
-        bytes = if bytes >= JOB_BYTES { 0 } else { bytes } + text.opening.len() + BYTES_A_TEXT;
+        bytes = if bytes >= JOB_BYTES { 0 } else { bytes } + text.bytes + BYTES_A_TEXT;
         bytes >= JOB_BYTES
     };
     texts.split_inclusive(ends_job).collect()
@@ -103,7 +105,7 @@ impl Encoder {
             let first = *first_with.entry(key).or_insert(index);
             firsts.push(first);
             if first == index && !opening.is_empty() {
-                missing.push(Distinct { index, key, opening });
+                missing.push(Distinct { index, key, text, bytes: opening.len() });
             }
         }
 
@@ -123,7 +125,7 @@ impl Encoder {
         watch.begin(&format!("encoding {} new {what}", missing.len()), missing.len() as u64);
         let gathered = Mutex::new(Gathered { vectors, unkept: Vec::new(), last_kept: Instant::now() });
         let outcome = jobs(&missing).into_iter().par_bridge().try_for_each(|job| {
-            let vectors = self.encode(job.iter().map(|text| text.opening));
+            let vectors = self.encode(job.iter().map(|distinct| distinct.text));
             let mut gathered = gathered.lock().unwrap_or_else(PoisonError::into_inner);
             gathered.add(job, vectors);
             if gathered.last_kept.elapsed() >= KEPT_EVERY {

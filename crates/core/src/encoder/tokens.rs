@@ -1,6 +1,7 @@
 //! Cuts a text into the encoder's tokens.
 
 use crate::store::Array;
+use crate::text::without_markup;
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
@@ -48,10 +49,11 @@ impl Tokeniser {
         self.settings.most_tokens
     }
 
-    /// As much of a text as can make a difference.
-    pub fn opening<'a>(&self, text: &'a str) -> &'a str {
-        let text = text.trim();
-        &text[..text.floor_char_boundary(self.most_tokens().saturating_mul(BYTES_A_TOKEN))]
+    /// As much of a text as can make a difference, without any HTML.
+    pub fn opening(&self, text: &str) -> String {
+        let plain = without_markup(text);
+        let plain = plain.trim();
+        plain[..plain.floor_char_boundary(self.most_tokens().saturating_mul(BYTES_A_TOKEN))].into()
     }
 
     fn try_cut(&self, opening: &str) -> tokenizers::Result<Vec<u32>> {
@@ -72,7 +74,7 @@ impl Tokeniser {
     /// The ids of a text's first tokens, with the special ones around them. A blank text has none, and
     /// neither has one that the tokenizer cannot spell.
     pub fn cut(&self, text: &str) -> Vec<u32> {
-        match self.opening(text) {
+        match self.opening(text).as_str() {
             "" => Vec::new(),
             opening => self.try_cut(opening).unwrap_or_default(),
         }

@@ -5,7 +5,7 @@ use crate::text::{Term, Text};
 
 /// Where some of an item's words come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub enum Zone {
     /// Its name, if names hold words.
     Name,
     /// Its text.
@@ -14,11 +14,11 @@ pub enum Field {
     Queries,
 }
 
-impl Field {
-    /// All fields, the most telling first.
+impl Zone {
+    /// All zones, the most telling first.
     pub const ALL: [Self; 3] = [Self::Name, Self::Text, Self::Queries];
 
-    /// A term as it stands in this field, which vectors keep apart from the same in another. The
+    /// A term as it stands in this zone, which vectors keep apart from the same in another. The
     /// masks are arbitrary, and belong to the model format.
     #[inline]
     pub fn own_term(self, term: Term) -> Term {
@@ -54,24 +54,24 @@ pub struct Item {
 }
 
 impl Item {
-    /// The words of one field.
-    pub fn field(&self, field: Field) -> &Text {
-        match field {
-            Field::Name => &self.name,
-            Field::Text => &self.text,
-            Field::Queries => &self.query_text,
+    /// The words of one zone.
+    pub fn zone(&self, zone: Zone) -> &Text {
+        match zone {
+            Zone::Name => &self.name,
+            Zone::Text => &self.text,
+            Zone::Queries => &self.query_text,
         }
     }
 
-    /// The words of each field.
-    pub fn fields(&self) -> [&Text; 3] {
-        Field::ALL.map(|field| self.field(field))
+    /// The words of each zone.
+    pub fn zones(&self) -> [&Text; 3] {
+        Zone::ALL.map(|zone| self.zone(zone))
     }
 
     /// A rough count of the values that it holds, to bound the memory of a block.
     pub fn size(&self) -> usize {
         let scores: usize = self.scores.iter().map(Vec::len).sum();
-        let bytes: usize = self.fields().iter().map(|text| text.words.bytes()).sum();
+        let bytes: usize = self.zones().iter().map(|text| text.words.bytes()).sum();
         self.queries.len() + bytes + self.vector.len() + self.embedding.len() + scores
     }
 }

@@ -13,6 +13,6 @@ pub use binding::{Binding, Question};
 pub use embedder::{Centring, Embedder, Parts, dense_length};
 pub use featuriser::{Featuriser, Needs};
 pub use graph_words::{GraphWords, label_wording};
-pub use item::{Field, Item};
+pub use item::{Item, Zone};
 pub use vectoriser::{Origin, Vectoriser};
 pub(crate) use weighting::{idf, normalise};

@@ -1,7 +1,7 @@
-//! Reads an item's words, field by field, and counts those of the examples.
+//! Reads an item's words, zone by zone, and counts those of the examples.
 
 use super::graph_words::{GraphWords, read_name};
-use super::item::{Field, Item};
+use super::item::{Item, Zone};
 use crate::items::Items;
 use crate::parallel::{Spares, in_ranges};
 use crate::text::{Term, TermTableBuilder, Tokenisation};
@@ -15,7 +15,7 @@ pub(super) struct Reading {
     pub graph_words: GraphWords,
 }
 
-/// What some examples' fields hold.
+/// What some examples' zones hold.
 #[derive(Default)]
 struct Contents {
     /// The distinct terms of each, one example after another.
@@ -25,7 +25,7 @@ struct Contents {
 }
 
 impl Reading {
-    /// Fills the fields of `item` from the item in `row`, as if it lacked the `hidden` inputs.
+    /// Fills the zones of `item` from the item in `row`, as if it lacked the `hidden` inputs.
     pub fn read(self, items: &Items, row: usize, hidden: InputSet, item: &mut Item) {
         let Self { tokenisation, graph_words } = self;
         let shows = |input: InputSet| !hidden.meets(input);
@@ -64,10 +64,10 @@ impl Reading {
                 for row in rows {
                     self.read(items, row, InputSet::default(), item);
                     contents.lengths.push(item.text.terms.len() as u32);
-                    for field in Field::ALL {
+                    for zone in Zone::ALL {
                         contents
                             .terms
-                            .extend(item.field(field).counts().map(|found| field.own_term(found.term)));
+                            .extend(item.zone(zone).counts().map(|found| zone.own_term(found.term)));
                     }
                 }
             });

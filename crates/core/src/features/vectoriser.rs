@@ -1,11 +1,11 @@
 //! An item's words, queries and given features as one sparse vector.
 //!
-//! Words and queries are weighted by TF-IDF. Each part (the words of a field, the queries, the
+//! Words and queries are weighted by TF-IDF. Each part (the words of a zone, the queries, the
 //! features) gets unit length, and then the
 //! whole does, so that a part that an item lacks leaves the others at full strength.
 
 use super::graph_words::GraphWords;
-use super::item::{Field, Item};
+use super::item::{Item, Zone};
 use super::reading::Reading;
 use super::weighting::{Frequency, Rarity, normalise};
 use crate::items::Items;
@@ -82,7 +82,7 @@ pub struct Vectoriser {
     /// Which names of the graph are read as words.
     #[serde(default)]
     pub graph_words: GraphWords,
-    /// The terms of the examples' fields.
+    /// The terms of the examples' zones.
     pub term_table: TermTable,
     terms: Rarity,
     queries: Rarity,
@@ -143,31 +143,31 @@ impl Vectoriser {
         if let Some(query) = column.checked_sub(queries.start as u32) {
             return Origin::Query(query);
         }
-        let word_in = |field: Field| {
-            let text = item.field(field);
+        let word_in = |zone: Zone| {
+            let text = item.zone(zone);
             let gives_it =
-                |terms: &WordTerms| terms.iter().any(|term| self.column(field, term) == Some(column));
+                |terms: &WordTerms| terms.iter().any(|term| self.column(zone, term) == Some(column));
             text.words.iter().zip(&text.terms).find(|(_, terms)| gives_it(terms)).map(|(word, _)| word)
         };
-        Origin::Word(Field::ALL.into_iter().find_map(word_in).unwrap_or(""))
+        Origin::Word(Zone::ALL.into_iter().find_map(word_in).unwrap_or(""))
     }
 
     pub(super) fn reading(&self) -> Reading {
         Reading { tokenisation: self.tokenisation, graph_words: self.graph_words }
     }
 
-    /// The column of a term in a field, if some example has it there.
+    /// The column of a term in a zone, if some example has it there.
     #[inline]
-    pub fn column(&self, field: Field, term: Term) -> Option<u32> {
-        self.term_table.find(field.own_term(term)).filter(|&column| (column as usize) < self.terms())
+    pub fn column(&self, zone: Zone, term: Term) -> Option<u32> {
+        self.term_table.find(zone.own_term(term)).filter(|&column| (column as usize) < self.terms())
     }
 
-    fn append_terms(&self, field: Field, text: &Text, vector: &mut Vec<Entry>) {
+    fn append_terms(&self, zone: Zone, text: &Text, vector: &mut Vec<Entry>) {
         for term in text.terms.iter().flat_map(|word| word.iter()) {
-            self.term_table.prefetch(field.own_term(term));
+            self.term_table.prefetch(zone.own_term(term));
         }
         let frequency = |TermCount { term, count }| Frequency {
-            id: self.column(field, term),
+            id: self.column(zone, term),
             value: if count == 1 { 1.0 } else { 1.0 + (count as f32).ln() },
         };
         self.terms.append(text.counts().map(frequency), 0.0, 0, vector);
@@ -203,9 +203,9 @@ impl Vectoriser {
             part(item);
             parts += usize::from(item.vector.len() > start);
         };
-        append(item, &|item| self.append_terms(Field::Text, &item.text, &mut item.vector));
-        append(item, &|item| self.append_terms(Field::Name, &item.name, &mut item.vector));
-        append(item, &|item| self.append_terms(Field::Queries, &item.query_text, &mut item.vector));
+        append(item, &|item| self.append_terms(Zone::Text, &item.text, &mut item.vector));
+        append(item, &|item| self.append_terms(Zone::Name, &item.name, &mut item.vector));
+        append(item, &|item| self.append_terms(Zone::Queries, &item.query_text, &mut item.vector));
         append(item, &|item| self.append_queries(item, edges));
         append(item, &|item| self.append_features(item, features));
         if parts > 1 {

@@ -41,6 +41,11 @@ impl<'a> Naming<'a> {
         Self { labels, language, ranks: labels.vocabulary.names.tags().iter().map(rank).collect() }
     }
 
+    /// The labels.
+    pub fn labels(&self) -> &'a LabelSet {
+        self.labels
+    }
+
     /// Its language, unless no name has one.
     pub fn language(&self) -> Option<&'a str> {
         Some(self.language).filter(|language| !language.is_empty())

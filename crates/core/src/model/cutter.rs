@@ -72,6 +72,6 @@ impl Cutter {
             _ => Scoring::Unruled { limit: candidates_for(self.candidates, Some(cut), bans.len()) },
         };
         let precision = if let Cut::Precision(wanted) = cut { Some(wanted) } else { None };
-        Ok(Selection { scoring, bar, bans, precision })
+        Ok(Selection { scoring, bar, bans, precision, review: 0 })
     }
 }

@@ -17,6 +17,8 @@ pub struct Emitted {
     pub shortened: usize,
     /// The number of labels emitted.
     pub labels: usize,
+    /// The number of further labels that are given for review.
+    pub to_review: usize,
     /// The gamma that they were cut at, unless it was a top cut.
     pub gamma: Option<f64>,
     /// Their mean probability, if their scores are probabilities.
@@ -38,6 +40,7 @@ impl Emitted {
         self.blank += other.blank;
         self.shortened += other.shortened;
         self.labels += other.labels;
+        self.to_review += other.to_review;
         self.confidence.merge(&other.confidence);
         self.expected_precision.merge(other.expected_precision);
     }

@@ -192,7 +192,13 @@ impl Explainer<'_> {
         let found = self.decided.iter().find(|known| known.label.id == label);
         let decision = found.map(|found| wording(found.decision, label, self.selection));
         let is_deprecated = self.predictor.labels.state(label) == LabelState::Deprecated;
-        let absence = if is_deprecated { DEPRECATED } else { "no source proposed it" };
+        let absence = if is_deprecated {
+            DEPRECATED
+        } else if self.predictor.is_rejected(self.binding, self.row, label) {
+            "a reviewer rejected it for this item"
+        } else {
+            "no source proposed it"
+        };
         Explanation {
             label: self.binding.key(label).into(),
             name: None,
@@ -230,7 +236,7 @@ impl Labeller<'_> {
         let selection = selection.for_items(binding);
         let mut explanations = Vec::new();
         self.gatherer.for_each(binding, &[Question::about(row)], |mut inquiry| {
-            let ranking = self.ranker.rank(&mut inquiry, selection.scoring);
+            let ranking = self.ranker.rank(&mut inquiry, binding, selection.scoring);
             let selection = &*selection.keeping_promise(ranking);
             let decided = decide_all(ranking, selection);
             let (emitted, others): (Vec<&Decided>, Vec<_>) =

@@ -109,3 +109,8 @@ pub(super) fn deal(twins: &Twins, eligible: &[u32], quota: Quota, seed: u64) -> 
     }
     Ok(folds)
 }
+
+/// Deals all the `eligible` among so many `examples`, with no regard to twins.
+pub(super) fn deal_plainly(examples: usize, eligible: &[u32], seed: u64) -> Result<Vec<Fold>> {
+    deal(&Twins::none(examples), eligible, Quota::ALL, seed)
+}

@@ -4,7 +4,7 @@ use super::folds::Fold;
 use crate::Result;
 use crate::features::{Binding, Question};
 use crate::parallel::{Spares, in_ranges};
-use crate::sources::{Gatherer, Inquiry, LabelCounts, SourceKind, Training, fit_all};
+use crate::sources::{Fitted, Gatherer, Inquiry, LabelCounts, SourceKind, Training, fit_all};
 use std::ops::Range;
 
 /// Someone who wants to know what the sources say about held-out examples.
@@ -13,51 +13,72 @@ pub(super) trait Asker: Sync {
     type Answer: Send;
 
     /// What to ask about the example in `row`, which has this position in its fold.
-    fn questions(&self, row: u32, position: usize) -> impl Iterator<Item = Question>;
+    fn questions(&self, row: u32, _position: usize) -> impl Iterator<Item = Question> {
+        std::iter::once(Question::about(row))
+    }
 
     /// Takes what it needs from the sources. It may force labels into the pool. It runs on any thread.
     fn answer(&self, inquiry: Inquiry) -> Self::Answer;
 }
 
-/// The sources to fit on each fold.
-#[derive(Clone, Copy)]
-pub(super) struct CrossValidation<'a> {
-    /// All examples.
+/// Sources that never saw the held-out examples of one fold.
+pub(super) struct FittedFold<'a> {
+    /// What they learned from.
     pub training: Training<'a>,
-    pub binding: &'a Binding<'a>,
-    pub kinds: &'a [SourceKind],
-    pub folds: &'a [Fold],
+    binding: &'a Binding<'a>,
+    sources: Vec<Fitted>,
+    label_counts: Vec<u32>,
 }
 
-impl CrossValidation<'_> {
-    /// Gives `sink` the asker's answers in the order of the folds' examples, and of the questions on each.
-    pub fn stream<A: Asker>(&self, asker: &A, mut sink: impl FnMut(A::Answer) + Send) -> Result<()> {
-        let watch = self.training.watch;
-        for Fold { fitted, held_out, .. } in self.folds {
-            let training = Training { examples: fitted, asked: Some(held_out), ..self.training };
-            let sources = fit_all(self.kinds, &training)?;
-            let counts = LabelCounts { by_label: &training.label_counts(), examples: fitted.len() };
-            let gatherers = Spares::default();
-            let ask = |positions: Range<usize>| -> Result<Vec<A::Answer>> {
-                watch.advance(positions.len() as u64)?;
-                let questions: Vec<Question> =
-                    positions.flat_map(|position| asker.questions(held_out[position], position)).collect();
-                let mut answers = Vec::with_capacity(questions.len());
-                gatherers.with(
-                    || Gatherer::new(&sources, counts, training.labels.len()),
-                    |gatherer| {
-                        gatherer
-                            .for_each(self.binding, &questions, |inquiry| answers.push(asker.answer(inquiry)))
-                    },
-                );
-                Ok(answers)
-            };
-            watch.begin("judging held-out examples", held_out.len() as u64);
-            in_ranges(held_out.len(), ask, |answers| {
-                answers.into_iter().for_each(&mut sink);
-                Ok(())
-            })?;
-        }
-        Ok(())
+impl<'a> FittedFold<'a> {
+    /// Fits sources of these `kinds` on a fold of `all` examples.
+    pub fn new(
+        all: Training<'a>,
+        binding: &'a Binding<'a>,
+        kinds: &[SourceKind],
+        fold: &'a Fold,
+    ) -> Result<Self> {
+        let training = Training { examples: &fold.fitted, asked: Some(&fold.held_out), ..all };
+        Ok(Self {
+            training,
+            binding,
+            sources: fit_all(kinds, &training)?,
+            label_counts: training.label_counts(),
+        })
+    }
+
+    /// The index of the first source of a kind.
+    pub fn position(&self, kind: SourceKind) -> Option<usize> {
+        self.sources.iter().position(|source| source.kind() == kind)
+    }
+
+    /// Gives `sink` the asker's answers on some held-out `rows`, in the order of those and of the questions on each.
+    pub fn ask<A: Asker>(
+        &self,
+        asker: &A,
+        rows: &[u32],
+        mut sink: impl FnMut(A::Answer) + Send,
+    ) -> Result<()> {
+        let Training { watch, labels, examples, .. } = self.training;
+        let counts = LabelCounts { by_label: &self.label_counts, examples: examples.len() };
+        let gatherers = Spares::default();
+        let ask = |positions: Range<usize>| -> Result<Vec<A::Answer>> {
+            watch.advance(positions.len() as u64)?;
+            let questions: Vec<Question> =
+                positions.flat_map(|position| asker.questions(rows[position], position)).collect();
+            let mut answers = Vec::with_capacity(questions.len());
+            gatherers.with(
+                || Gatherer::new(&self.sources, counts, labels.len()),
+                |gatherer| {
+                    gatherer.for_each(self.binding, &questions, |inquiry| answers.push(asker.answer(inquiry)))
+                },
+            );
+            Ok(answers)
+        };
+        watch.begin("judging held-out examples", rows.len() as u64);
+        in_ranges(rows.len(), ask, |answers| {
+            answers.into_iter().for_each(&mut sink);
+            Ok(())
+        })
     }
 }

@@ -14,6 +14,8 @@ use crate::sparse::{Entry, Rows};
 pub struct Labelled {
     /// For each item, its labels, best first.
     pub labels: Rows,
+    /// For each item, the next best, if some are to be reviewed.
+    pub to_review: Rows,
     /// Their counts.
     pub emitted: Emitted,
 }
@@ -21,6 +23,9 @@ pub struct Labelled {
 impl Labelled {
     /// Cuts one more item's ranking, and adds what is left.
     fn push(&mut self, ranking: &mut Vec<Entry>, selection: &Selection) {
+        let to_review = selection.to_review(ranking);
+        self.to_review.push(&to_review);
+        self.emitted.to_review += to_review.len();
         selection.cut(ranking);
         self.labels.push(ranking);
         self.emitted.items += 1;
@@ -38,10 +43,11 @@ impl Labelled {
     pub(super) fn cut(&self, selection: &Selection) -> Self {
         let Emitted { blank, shortened, .. } = self.emitted;
         let mut left =
-            Self { labels: Rows::default(), emitted: Emitted { blank, shortened, ..Emitted::default() } };
+            Self { emitted: Emitted { blank, shortened, ..Emitted::default() }, ..Self::default() };
         let mut ranking = Vec::new();
-        for labels in self.labels.iter() {
+        for (labels, to_review) in self.labels.iter().zip(self.to_review.iter()) {
             labels.clone_into(&mut ranking);
+            ranking.extend_from_slice(to_review);
             left.push(&mut ranking, selection);
         }
         left
@@ -65,7 +71,7 @@ impl<'a> Labeller<'a> {
         let questions: Vec<Question> = rows.iter().copied().map(Question::about).collect();
         let mut labelled = Labelled::default();
         self.gatherer.for_each(binding, &questions, |mut inquiry| {
-            let ranking = self.ranker.rank(&mut inquiry, selection.scoring);
+            let ranking = self.ranker.rank(&mut inquiry, binding, selection.scoring);
             labelled.emitted.blank += usize::from(ranking.is_empty());
             labelled.emitted.shortened += usize::from(inquiry.item.text.is_shortened);
             let own = selection.keeping_promise(ranking);

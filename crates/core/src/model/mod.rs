@@ -1,5 +1,6 @@
 //! Joins sources and a rule into a model: fitting, predicting and the saved file.
 
+pub mod audit;
 mod cutter;
 mod embeddings;
 mod emitted;
@@ -14,8 +15,10 @@ mod matching;
 mod migration;
 mod outcomes;
 mod predictor;
+mod preparation;
 mod ranker;
 mod record;
+mod repeats;
 mod rule_fitting;
 mod run;
 mod saved;
@@ -28,8 +31,9 @@ mod verdicts;
 
 pub use emitted::Emitted;
 pub use explain::{Cause, Explanation, Opinion};
-pub use fit::{Fit, NewModel};
+pub use fit::NewModel;
 pub use labeller::{Labelled, Labeller};
+pub use preparation::Fit;
 pub use record::{Curves, Measured, TwinRecord};
 pub use run::Run;
 pub use saved::Model;

@@ -2,6 +2,7 @@
 
 use crate::evidence::ColumnReader;
 use crate::features::{Binding, Featuriser};
+use crate::feedback::PairSet;
 use crate::items::Items;
 use crate::labels::LabelSet;
 use crate::rules::calibrate::Calibration;
@@ -21,6 +22,9 @@ pub(super) struct Predictor {
     /// How many labels each source proposes under `calibrate`.
     pub depth: usize,
     pub calibration: Option<Calibration>,
+    /// The pairs that a reviewer rejected, which are never candidates.
+    #[serde(default, skip_serializing_if = "PairSet::is_not_worth_saving")]
+    pub rejected: PairSet,
 }
 checked_on_load!(Predictor);
 
@@ -38,6 +42,11 @@ impl Predictor {
             &self.calibration.as_ref()?.columns,
             &columns(self.sources.iter().map(Fitted::kind)),
         )
+    }
+
+    pub fn is_rejected(&self, binding: &Binding, row: u32, label: u32) -> bool {
+        !self.rejected.is_empty()
+            && self.rejected.contains(binding.items.names.get(row as usize), binding.key(label))
     }
 
     pub fn bind<'a>(&'a self, items: &'a Items) -> Binding<'a> {

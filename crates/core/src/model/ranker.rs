@@ -3,6 +3,7 @@
 use super::predictor::Predictor;
 use super::selection::Scoring;
 use crate::evidence::{ColumnReader, Evidence};
+use crate::features::Binding;
 use crate::rules::calibrate::Scratch;
 use crate::sources::Inquiry;
 use crate::sparse::{Entry, rank};
@@ -69,7 +70,7 @@ impl<'a> Ranker<'a> {
     }
 
     /// All of an item's candidates with their scores, best first.
-    pub fn rank(&mut self, inquiry: &mut Inquiry, scoring: Scoring) -> &mut Vec<Entry> {
+    pub fn rank(&mut self, inquiry: &mut Inquiry, binding: &Binding, scoring: Scoring) -> &mut Vec<Entry> {
         match scoring {
             Scoring::Probabilities { at_least } => {
                 self.calibrate(inquiry, self.predictor.depth);
@@ -84,6 +85,8 @@ impl<'a> Ranker<'a> {
             }
             Scoring::Unruled { limit } => inquiry.first_ranking(limit).clone_into(&mut self.ranking),
         }
+        let row = inquiry.question.row;
+        self.ranking.retain(|label| !self.predictor.is_rejected(binding, row, label.id));
         &mut self.ranking
     }
 }

@@ -2,6 +2,7 @@
 
 use super::settings::Settings;
 use super::traits::Traits;
+use crate::feedback::Decisions;
 use crate::metrics::{Band, Counts, Curve, Figures, LabelGroups, Reliability, Tally};
 use crate::store::Array;
 use serde::{Deserialize, Serialize};
@@ -103,6 +104,8 @@ pub(super) struct Assessment {
 /// The account of a fit.
 #[derive(Serialize, Deserialize)]
 pub(super) struct TrainingRecord {
+    /// What reviewers decided, if there was feedback.
+    pub decisions: Option<Decisions>,
     pub settings: Settings,
     /// What the examples are like.
     pub traits: Traits,

@@ -1,7 +1,7 @@
 //! Fits the rule on held-out examples.
 
 use super::folds::{self, Fold, Quota};
-use super::held_out::{Asker, CrossValidation};
+use super::held_out::{Asker, FittedFold};
 use super::outcomes::Outcomes;
 use super::ranker::strongest;
 use super::record::TwinRecord;
@@ -11,7 +11,7 @@ use crate::evidence::{Column, ColumnReader, Evidence, TableColumn};
 use crate::features::{Binding, Question};
 use crate::items::Truth;
 use crate::rules::calibrate::{Calibration, Case, Cases, Variant};
-use crate::sources::{Inquiry, SourceKind, Training, columns};
+use crate::sources::{Inquiry, SourceKind, Training};
 use crate::sparse::{Entry, Rows};
 use crate::twins::Twins;
 
@@ -32,7 +32,7 @@ pub(super) struct RuleFitting<'a> {
     pub binding: &'a Binding<'a>,
     pub truth: &'a Truth,
     pub kinds: &'a [SourceKind],
-    /// The examples that are not crowded.
+    /// The examples that may be held out.
     pub ordinary: &'a [u32],
     /// The items to label, if they are known.
     pub others: &'a [u32],
@@ -132,14 +132,6 @@ impl RuleFitting<'_> {
         if reads_scores && (!reads_more || scored.len() >= FEW) { scored } else { self.ordinary.to_vec() }
     }
 
-    fn table_columns(&self) -> Vec<TableColumn> {
-        columns(
-            self.kinds
-                .iter()
-                .flat_map(|&kind| std::iter::repeat_n(kind, kind.copies(&self.training.material()))),
-        )
-    }
-
     fn folds(&self) -> Result<(Vec<Fold>, TwinFindings)> {
         let Training { truth, vectors, seed, watch, .. } = self.training;
         let step = self.others.len().div_ceil(OTHERS_SAMPLED).max(1);
@@ -164,7 +156,7 @@ impl RuleFitting<'_> {
         let Self { training, binding, kinds, .. } = *self;
         let labels = training.labels.len();
         let (folds, twins) = self.folds()?;
-        let available = self.table_columns();
+        let available = training.table_columns(kinds);
         let columns: Vec<Column> = available.iter().filter_map(TableColumn::for_new_rule).collect();
         let asker = RuleAsker {
             fitting: self,
@@ -175,7 +167,7 @@ impl RuleFitting<'_> {
         let mut own = Proposals::default();
         let mut variants = Proposals::default();
         let mut cases = Cases::default();
-        CrossValidation { training, binding, kinds, folds: &folds }.stream(&asker, |mut answer| {
+        let mut take = |mut answer: Answer| {
             unbanned.cut(&mut answer.baseline);
             if answer.question.hidden.is_empty() {
                 own.push(&answer);
@@ -184,7 +176,10 @@ impl RuleFitting<'_> {
                 variants.push(&answer);
                 cases.variants.extend(answer.case.map(|case| Variant { of: own.rows.len() - 1, case }));
             }
-        })?;
+        };
+        for fold in &folds {
+            FittedFold::new(training, binding, kinds, fold)?.ask(&asker, &fold.held_out, &mut take)?;
+        }
 
         let mut calibration = None;
         let mut probabilities = None;

@@ -7,7 +7,6 @@ use super::selection::Selection;
 use crate::features::Binding;
 use crate::parallel::{Spares, in_ranges, pipeline};
 use crate::rules::promise::Promise;
-use crate::sparse::Rows;
 use crate::{Error, Result, Watch};
 use std::ops::Range;
 
@@ -76,14 +75,17 @@ impl<'a> Run<'a> {
     pub(super) fn predict<T: Send, E: From<Error> + Send>(
         self,
         predictor: &Predictor,
-        format: impl Fn(&[u32], Rows) -> T + Sync,
+        format: impl Fn(&[u32], Labelled) -> T + Sync,
         mut sink: impl FnMut(T) -> Result<(), E> + Send,
     ) -> Result<Emitted, E> {
         let mut waiting = Vec::new();
         let settled =
             self.gather_promise(predictor, |part| waiting.push(part))?.map(|promise| promise.gamma());
         let mut total = Emitted { gamma: settled.or(self.selection.gamma()), ..Emitted::default() };
-        let finish = |Part { rows, labelled }| (format(rows, labelled.labels), labelled.emitted);
+        let finish = |Part { rows, labelled }| {
+            let emitted = labelled.emitted;
+            (format(rows, labelled), emitted)
+        };
         let count_and_sink = |(formatted, emitted): (T, Emitted)| {
             total.add(&emitted);
             sink(formatted)

@@ -2,7 +2,7 @@
 
 use super::cutter::Cutter;
 use super::emitted::Emitted;
-use super::labeller::Labeller;
+use super::labeller::{Labelled, Labeller};
 use super::migration;
 use super::predictor::Predictor;
 use super::record::{Curves, TrainingRecord};
@@ -21,7 +21,7 @@ use crate::rules::cut::Cut;
 use crate::rules::promise::Promise;
 use crate::sources::Fitted;
 use crate::sources::substitution::Implication;
-use crate::sparse::{Entry, Rows};
+use crate::sparse::Entry;
 use crate::store::file::{self, VERSION, checked_on_load};
 use crate::{Error, Input, Result};
 use bytes::Bytes;
@@ -160,7 +160,7 @@ impl Model {
     pub fn predict<T: Send, E: From<Error> + Send>(
         &self,
         run: Run,
-        format: impl Fn(&[u32], Rows) -> T + Sync,
+        format: impl Fn(&[u32], Labelled) -> T + Sync,
         sink: impl FnMut(T) -> Result<(), E> + Send,
     ) -> Result<Emitted, E> {
         run.predict(&self.predictor, format, sink)

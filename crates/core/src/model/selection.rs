@@ -1,6 +1,7 @@
 //! The cut: which of an item's scored candidates are emitted. Figures, predictions, verdicts and
 //! explanations all get their answer from [`Selection::decide`].
 
+use crate::Argument::Setting;
 use crate::features::Binding;
 use crate::labels::{LabelSet, LabelState};
 use crate::metrics::Counts;
@@ -9,6 +10,7 @@ use crate::rules::promise::Promise;
 use crate::rules::prune::prunes;
 use crate::sparse::{Entry, Matrix};
 use crate::store::Array;
+use crate::{Error, Result, message};
 use std::borrow::Cow;
 
 /// Where an item's scores come from.
@@ -98,6 +100,8 @@ pub struct Selection {
     pub(super) bans: Bans,
     /// The precision that is promised, if any. Gamma is then only where to start.
     pub(super) precision: Option<f64>,
+    /// How many of an item's best withheld labels are given for review.
+    pub(super) review: usize,
 }
 
 fn ceiling(ceilings: &[f32], label: u32) -> f32 {
@@ -107,7 +111,7 @@ fn ceiling(ceilings: &[f32], label: u32) -> f32 {
 impl Selection {
     /// All candidates but those that training banned.
     pub(super) fn everything(scoring: Scoring, labels: &LabelSet) -> Self {
-        Self { scoring, bar: Bar::Top(usize::MAX), bans: Bans::new(labels, &[]), precision: None }
+        Self { scoring, bar: Bar::Top(usize::MAX), bans: Bans::new(labels, &[]), precision: None, review: 0 }
     }
 
     /// The same, with ids for the banned labels that only these items' outside scores have.
@@ -119,6 +123,24 @@ impl Selection {
             }
         }
         selection
+    }
+
+    /// The same, which also gives each item's next `review` labels under the cut.
+    pub fn with_review(self, review: usize) -> Result<Self> {
+        let scoring = match (self.scoring, &self.bar) {
+            (_, Bar::Pruning { .. }) if review > 0 => {
+                let problem = " needs an item's labels in order; give it with the rule `calibrate`, or with ";
+                return Err(Error::Settings(message![Setting("review"), problem, Setting("top")]));
+            }
+            (Scoring::Probabilities { at_least }, Bar::Top(_)) => {
+                Scoring::Probabilities { at_least: at_least.saturating_add(review) }
+            }
+            (Scoring::Unruled { limit }, _) if limit > 0 => {
+                Scoring::Unruled { limit: limit.saturating_add(review) }
+            }
+            (scoring, _) => scoring,
+        };
+        Ok(Self { scoring, review, ..self })
     }
 
     /// Its gamma, unless it is a top cut.
@@ -175,6 +197,17 @@ impl Selection {
             Bar::Pruning { gamma, counts } if is_pruned(counts, *gamma) => Decision::Pruned,
             _ => Decision::Emitted,
         }
+    }
+
+    /// The labels of a ranking, which is best first, that are given for review.
+    pub(super) fn to_review(&self, ranking: &[Entry]) -> Vec<Entry> {
+        let mut ahead = 0;
+        let is_withheld = |&label: &Entry| {
+            let decision = self.decide(label, ahead);
+            ahead += usize::from(decision == Decision::Emitted);
+            decision == Decision::Withheld
+        };
+        ranking.iter().copied().filter(is_withheld).take(self.review).collect()
     }
 
     /// Leaves in a ranking, which is best first, only what is emitted.

@@ -4,6 +4,7 @@ use super::record::{Assessment, Measured, TwinRecord};
 use super::saved::Model;
 use super::traits::Traits;
 use super::verdicts::Verdict;
+use crate::feedback::Decisions;
 use crate::labels::{LabelSet, LabelState, Naming};
 use crate::metrics::{Band, Figures, LabelGroups, Reliability};
 use crate::roles::TableRoles;
@@ -79,6 +80,8 @@ pub struct Summary {
     pub sources: Vec<SourceKind>,
     /// The encoder, if there is one.
     pub encoder: Option<EncoderSummary>,
+    /// What reviewers decided, if there was feedback.
+    pub feedback: Option<Decisions>,
     /// The number of examples.
     pub examples: usize,
     /// The number of labels that have an example.
@@ -163,6 +166,7 @@ impl Model {
                 name: encoder.name.clone(),
                 tokens: encoder.tokeniser.most_tokens(),
             }),
+            feedback: self.record.decisions,
             examples: self.predictor.examples,
             labels: self.labels().examples.iter().filter(|&&count| count > 0).count(),
             held_out: found.map_or(0, |found| found.items),

@@ -2,7 +2,7 @@
 
 use super::common::{self, Common, LabelCounts, Standing};
 use super::kinds::{Fitted, SourceKind};
-use super::source::{Findings, Request, Scorer};
+use super::source::{Findings, Request, Scorer, Training};
 use crate::evidence::{CandidatePool, Measures, Table, TableColumn};
 use crate::features::{Binding, Item, Question};
 use crate::sparse::Entry;
@@ -22,6 +22,13 @@ pub fn columns(kinds: impl IntoIterator<Item = SourceKind>) -> Vec<TableColumn> 
         columns.extend(measures.map(|&measure| TableColumn { source: Some(source), measure }));
     }
     columns
+}
+
+impl Training<'_> {
+    /// The [`columns`] for every copy of sources of these kinds.
+    pub fn table_columns(&self, kinds: &[SourceKind]) -> Vec<TableColumn> {
+        columns(kinds.iter().flat_map(|&kind| std::iter::repeat_n(kind, kind.copies(&self.material()))))
+    }
 }
 
 /// One source, as one thread asks it.

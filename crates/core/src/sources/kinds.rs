@@ -23,6 +23,7 @@ macro_rules! sources {
 
         /// Any source, fitted.
         #[derive(Serialize, Deserialize)]
+        #[allow(clippy::large_enum_variant, reason = "a model has only a handful")]
         pub enum Fitted {
             $(#[doc = concat!("The source `", $name, "`.")] #[serde(rename = $name)] $variant($source),)*
         }

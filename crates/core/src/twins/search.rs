@@ -135,6 +135,15 @@ impl Twins {
         Ok(twins)
     }
 
+    /// As if none of so many examples had a twin.
+    pub fn none(examples: usize) -> Self {
+        Self {
+            of_examples: vec![[NO_TWIN; REMEMBERED]; examples],
+            groups: (0..examples as u32).collect(),
+            of_others: Vec::new(),
+        }
+    }
+
     fn remember(&mut self, example: u32, twin: u32) {
         if let Some(slot) =
             self.of_examples[example as usize].iter_mut().find(|known| [twin, NO_TWIN].contains(known))

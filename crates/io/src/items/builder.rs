@@ -3,6 +3,7 @@
 use super::dataset::Dataset;
 use super::edges::EdgeRows;
 use super::features::FeatureRows;
+use super::feedback::{DeclaredFeedback, Reviewed, less_rejected};
 use super::label_cells::LabelCells;
 use super::pairs::{Pairs, Scale};
 use super::sorted_labels::SortedLabels;
@@ -77,6 +78,7 @@ pub(super) struct ItemsBuilder {
     carried_features: FeatureRows,
     listed: Option<Vec<u32>>,
     vocabulary: Option<Declared>,
+    feedback: Option<DeclaredFeedback>,
 }
 
 /// The ids of the names in one column.
@@ -122,6 +124,7 @@ impl ItemsBuilder {
             carried_features: FeatureRows::default(),
             listed: None,
             vocabulary: None,
+            feedback: None,
         }
     }
 
@@ -243,6 +246,15 @@ impl ItemsBuilder {
         self.vocabulary = Some(Declared::new(concepts, &mut self.labels));
     }
 
+    /// Adds reviewers' decisions. It must follow the known labels, since an item with an accepted label is an example.
+    pub fn add_feedback(&mut self, reviewed: Reviewed) -> Result<(), Message> {
+        self.add(Role::Labels, &reviewed.accepted()?)?;
+        self.end_labels(Role::Labels, None)?;
+        self.labels_may_be_names = true;
+        self.feedback = Some(reviewed.declare(&mut self.labels));
+        Ok(())
+    }
+
     fn add_parents(&mut self, batch: &Batch) {
         let pairs = self.labelled.entry(Role::Parents).or_insert_with(|| Pairs::new(self.scale));
         for (label, parent, _) in batch.rows().filter(|(_, parent, _)| !parent.is_empty()) {
@@ -264,9 +276,9 @@ impl ItemsBuilder {
             None => sets,
         };
         let parents = self.labelled.remove(&Role::Parents).map(|pairs| in_use(sorted.parents(pairs)));
+        let feedback = self.feedback.map(|declared| declared.finish(&sorted)).unwrap_or_default();
         let mut replaced = BTreeSet::new();
-        let mut truth = |pairs: Pairs| {
-            let given = sorted.sets(pairs);
+        let mut truth = |given: Matrix| {
             if let Some(replacements) = &replacements {
                 let labels = given.entries().iter().map(|label| label.id);
                 replaced.extend(labels.filter(|&label| replacements.replaces(label)));
@@ -275,7 +287,7 @@ impl ItemsBuilder {
         };
 
         let mut dataset = Dataset {
-            items: Items { names, ..Items::default() },
+            items: Items { names: names.clone(), ..Items::default() },
             examples: Examples { labels: sorted.labels.clone(), ..Examples::default() },
             train_labels: None,
             judged: Vec::new(),
@@ -286,9 +298,12 @@ impl ItemsBuilder {
         };
         for (role, pairs) in self.labelled {
             match role {
-                Role::Labels => dataset.examples.truth = truth(pairs),
-                Role::Validation => dataset.examples.validation = Some(truth(pairs)),
-                Role::TrainLabels => dataset.train_labels = Some(truth(pairs)),
+                Role::Labels => {
+                    dataset.examples.truth =
+                        truth(less_rejected(sorted.sets(pairs), &feedback.rejected, &names, &sorted.labels))
+                }
+                Role::Validation => dataset.examples.validation = Some(truth(sorted.sets(pairs))),
+                Role::TrainLabels => dataset.train_labels = Some(truth(sorted.sets(pairs))),
                 Role::Judged(_) => dataset.judged.push(sorted.rankings(pairs, height)),
                 Role::Unjudged => dataset.unjudged = Some(sorted.rankings(pairs, height)),
                 Role::Excluded => dataset.excluded = Some(sorted.sets(pairs)),
@@ -299,6 +314,7 @@ impl ItemsBuilder {
             }
         }
 
+        dataset.examples.feedback = feedback;
         dataset.examples.vocabulary =
             Vocabulary { replaced: replaced.len(), ..vocabulary.unwrap_or_default() };
         let carried = Some(self.carried_features).filter(|features| !features.is_empty());

@@ -2,6 +2,7 @@
 
 use super::builder::Role;
 use super::dataset::Dataset;
+use super::feedback::note_unknown_items;
 use super::joining::{check_label_features, check_validation, require_listed_label, require_shared_label};
 use super::reading::Reading;
 use super::vocabulary;
@@ -22,6 +23,10 @@ pub struct ItemFiles<'a> {
     pub table: Option<TableFile<'a>>,
     /// The known labels, if no table holds them. In some formats the file holds texts or features too.
     pub labels: Option<&'a Location>,
+    /// Whether the known labels are enough to go by, with no input.
+    pub labels_suffice: bool,
+    /// Reviewers' decisions, the latest last.
+    pub feedback: &'a [Location],
     /// The labels of further items, to choose the cut on.
     pub validation: Option<&'a Location>,
     /// A list of items.
@@ -62,6 +67,8 @@ impl ItemFiles<'_> {
         if let Some(location) = self.labels {
             reading.labels(location)?;
         }
+        let wholly_labelled = reading.builder.names().len();
+        reading.feedback(self.feedback)?;
         if let Some(location) = self.validation {
             reading.validation(location)?;
         }
@@ -107,9 +114,16 @@ impl ItemFiles<'_> {
         if let Some(location) = self.names {
             reading.builder.add_vocabulary(vocabulary::read(location, reader)?);
         }
+        let is_by_row = reading.goes_by_row();
         let mut dataset = reading.builder.finish();
         dataset.examples.roles = table.as_ref().map(|table| table.roles.clone());
+        let partly_labelled = dataset.examples.len().saturating_sub(wholly_labelled);
+        dataset.examples.feedback.partly_labelled = partly_labelled;
+        dataset.examples.feedback.rejected.is_by_row = is_by_row;
         dataset.table = table;
+        if let Some(location) = self.feedback.last() {
+            note_unknown_items(location, &dataset, reader);
+        }
         self.check(&dataset)?;
         Ok(dataset)
     }
@@ -125,7 +139,7 @@ impl ItemFiles<'_> {
         let has_others =
             [self.graph, self.texts, self.features, self.scores.first()].iter().any(Option::is_some);
         let needs_inputs = !matches!(file.purpose, TableUse::Judge(_)) && table.frame.rows > 0;
-        if needs_inputs && !has_others && table.roles.inputs().next().is_none() {
+        if needs_inputs && !self.labels_suffice && !has_others && table.roles.inputs().next().is_none() {
             let why =
                 |column: &ColumnRole| Some(format!("{} ({})", shown(&column.name), column.reason.as_ref()?));
             let unused: Vec<String> = table.roles.0.iter().filter_map(why).collect();

@@ -6,6 +6,7 @@ mod builder;
 mod dataset;
 mod edges;
 mod features;
+mod feedback;
 mod files;
 mod joining;
 mod label_cells;

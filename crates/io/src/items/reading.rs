@@ -1,6 +1,7 @@
 //! Adds one table after another to the builder, and checks that each joins those before it.
 
 use super::builder::{ItemsBuilder, Role};
+use super::feedback::Reviewed;
 use super::joining::{Numbered, Overlap, collision};
 use super::pairs::Scale;
 use crate::batch::Batch;
@@ -41,6 +42,21 @@ pub(super) struct Reading<'a> {
 impl<'a> Reading<'a> {
     pub fn new(reader: Reader<'a>) -> Self {
         Self { reader, builder: ItemsBuilder::new(Scale::Tables), examples: None, numbered: None }
+    }
+
+    /// Whether the examples are named by their rows in a file.
+    pub fn goes_by_row(&self) -> bool {
+        self.examples.is_some_and(|examples| examples.rows.is_some())
+    }
+
+    /// Adds reviewers' decisions. They must follow the known labels.
+    pub fn feedback(&mut self, locations: &[Location]) -> Result<()> {
+        let Some(last) = locations.last() else { return Ok(()) };
+        let mut reviewed = Reviewed::default();
+        for location in locations {
+            reviewed.read(location, self.reader)?;
+        }
+        self.builder.add_feedback(reviewed).map_err(|problem| last.problem(problem))
     }
 
     fn example_count(&self) -> usize {

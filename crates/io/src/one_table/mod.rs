@@ -17,6 +17,8 @@ use crate::error::{Result, shown};
 use crate::formats::dense::VectorColumn;
 use crate::frame::keys::marked_labels;
 use crate::frame::{Column, Frame, Kind};
+use crate::table::is_index;
+use crate::wanted::Wanted;
 use crate::{Location, Reader, Table};
 use labelprune_core::roles::{ColumnRole, ListStyle, Role, TableRoles};
 use labelprune_core::store::StringList;
@@ -194,4 +196,14 @@ impl OneTable {
         };
         self.batch(Table::Features, push).map(Some)
     }
+}
+
+/// Whether a table that stands alone has more columns than a long table of labels has.
+pub fn has_more_than_labels(location: &Location, reader: Reader) -> Result<bool> {
+    let labels = Wanted::new(Table::Labels, reader.columns);
+    if labels.is_chosen() || !location.may_be_one_table() {
+        return Ok(false);
+    }
+    let frame = Frame::read(location, &|name| labels.uses(name), reader.watch)?;
+    Ok(frame.columns.iter().any(|column| !labels.uses(&column.name) && !is_index(&column.name)))
 }

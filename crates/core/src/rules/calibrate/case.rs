@@ -5,7 +5,8 @@ use crate::sparse::Entry;
 
 /// The evidence for one held-out example, with the answers.
 pub struct Case {
-    pub(super) evidence: Evidence,
+    /// The evidence.
+    pub evidence: Evidence,
     /// Whether each candidate is true.
     pub(super) hits: Vec<bool>,
     /// Whether each counts towards its label's offset.

@@ -47,14 +47,14 @@ pub(super) struct Grams {
 }
 
 impl Grams {
-    /// Reads the words of some fields, one after another.
-    pub fn read(&mut self, fields: [&Words; 3], mut opening_words: usize) {
-        let words: usize = fields.iter().map(|words| words.iter().len()).sum();
+    /// Reads the words of some zones, one after another.
+    pub fn read(&mut self, zones: [&Words; 3], mut opening_words: usize) {
+        let words: usize = zones.iter().map(|words| words.iter().len()).sum();
         let cells = (words * CELLS_A_WORD).next_power_of_two().clamp(FEWEST_CELLS, MOST_CELLS);
         self.cells.clear();
         self.cells.resize(cells, 0);
         self.shift = u32::BITS - cells.trailing_zeros();
-        for words in fields {
+        for words in zones {
             for_each(words, |hash, position| {
                 let cell = &mut self.cells[(hash >> self.shift) as usize];
                 *cell += u8::from(*cell & !OPENING < HIGHEST_COUNT);

@@ -1,7 +1,7 @@
 //! The names of all labels, cut into terms. All folds share it.
 
 use super::grams;
-use crate::features::{Field, Vectoriser};
+use crate::features::{Vectoriser, Zone};
 use crate::labels::NameKind;
 use crate::parallel::in_ranges;
 use crate::sources::Training;
@@ -94,7 +94,7 @@ impl Numbering<'_> {
         let id = self.table.add(term)?;
         if id as usize == self.is_whole.len() {
             self.is_whole.push(is_whole.into());
-            for column in Field::ALL.into_iter().filter_map(|field| self.vectoriser.column(field, term)) {
+            for column in Zone::ALL.into_iter().filter_map(|zone| self.vectoriser.column(zone, term)) {
                 self.of_columns[column as usize] = Some(id);
             }
         }

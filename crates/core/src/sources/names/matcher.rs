@@ -39,7 +39,7 @@ struct Limits {
     coverage_power: i32,
     /// The words that are taken for a text's opening.
     opening_words: usize,
-    /// The first words of each field whose other forms are looked for.
+    /// The first words of each zone whose other forms are looked for.
     form_words: usize,
     /// A label's first names, which are always compared with the item. Any further ones, of which there may
     /// be hundreds, are compared only if the search met them.
@@ -228,8 +228,8 @@ impl Findings for Matcher<'_> {
         for candidate in pool.candidates() {
             self.echoes.add_with(self.index.first_terms(candidate.id), |_| candidate.value);
         }
-        let words: usize = item.fields().iter().map(|text| text.terms.len()).sum();
-        self.grams.read(item.fields().map(|text| &text.words), self.limits.opening_words);
+        let words: usize = item.zones().iter().map(|text| text.terms.len()).sum();
+        self.grams.read(item.zones().map(|text| &text.words), self.limits.opening_words);
         let length = USUAL_RARITY * (words as f32).sqrt();
         let comparison =
             Comparison { index: self.index, presence: &self.presence, grams: &self.grams, length };
@@ -262,7 +262,7 @@ impl Findings for Matcher<'_> {
             self.index.names_of(label).flat_map(|name| self.index.terms.row(name)).collect();
         let share = |id: u32| terms.iter().find(|term| term.id == id).map_or(0.0, |term| term.value);
         let mut reasons = Vec::new();
-        for (word, own) in item.fields().into_iter().flat_map(|text| text.words.iter().zip(&text.terms)) {
+        for (word, own) in item.zones().into_iter().flat_map(|text| text.words.iter().zip(&text.terms)) {
             let weight: f32 = own.iter().filter_map(|term| self.index.find(term)).map(share).sum();
             if weight > 0.0 {
                 reasons.push(Reason { ground: Ground::Word(word.into()), weight });

@@ -1,7 +1,7 @@
 //! Which terms of names an item has, and where.
 
 use super::index::NameIndex;
-use crate::features::{Field, Item};
+use crate::features::{Item, Zone};
 use crate::sparse::{Accumulator, Entry};
 use crate::text::{Term, Text, whole_term};
 
@@ -83,7 +83,7 @@ impl Presence {
         }
     }
 
-    /// Reads an item, and the other forms of each field's first `form_words` words.
+    /// Reads an item, and the other forms of each zone's first `form_words` words.
     pub fn read(&mut self, item: &Item, index: &NameIndex, form_words: usize) {
         for sums in
             [&mut self.counts, &mut self.earliness, &mut self.forms, &mut self.in_name, &mut self.in_queries]
@@ -92,18 +92,18 @@ impl Presence {
         }
         self.forms_to_find.clear();
         let mut position = 0.0;
-        for field in Field::ALL {
-            self.list_forms(item.field(field), form_words, position);
-            for word in &item.field(field).terms {
+        for zone in Zone::ALL {
+            self.list_forms(item.zone(zone), form_words, position);
+            for word in &item.zone(zone).terms {
                 for id in word.iter().filter_map(|term| index.find(term)) {
                     if self.counts.get(id) == 0.0 {
                         add(&mut self.earliness, id, earliness(position));
                     }
                     add(&mut self.counts, id, 1.0);
-                    match field {
-                        Field::Name => add(&mut self.in_name, id, 1.0),
-                        Field::Queries => add(&mut self.in_queries, id, 1.0),
-                        Field::Text => {}
+                    match zone {
+                        Zone::Name => add(&mut self.in_name, id, 1.0),
+                        Zone::Queries => add(&mut self.in_queries, id, 1.0),
+                        Zone::Text => {}
                     }
                 }
                 position += 1.0;
