@@ -32,6 +32,8 @@ pub(super) struct Fold {
 /// How many examples to hold out.
 #[derive(Clone, Copy)]
 pub(super) struct Quota {
+    /// The folds that all examples make.
+    pub folds: usize,
     /// No fold is begun once there are this many.
     pub enough: usize,
     /// The most in one fold.
@@ -39,7 +41,7 @@ pub(super) struct Quota {
 }
 
 impl Quota {
-    pub const ALL: Self = Self { enough: usize::MAX, largest_fold: usize::MAX };
+    pub const ALL: Self = Self { folds: FOLDS, enough: usize::MAX, largest_fold: usize::MAX };
 }
 
 /// Whether each group is detached.
@@ -85,7 +87,7 @@ pub(super) fn deal(twins: &Twins, eligible: &[u32], quota: Quota, seed: u64) -> 
         shuffled(eligible.len(), seed).into_iter().map(|index| eligible[index as usize]).collect();
     order.retain(|&example| !std::mem::replace(&mut is_dealt[unit(example)], true));
     // When few are eligible, fewer folds still leave the sources four fifths of all the examples.
-    let count = (FOLDS * eligible.len()).div_ceil(examples).min(order.len());
+    let count = (quota.folds * eligible.len()).div_ceil(examples).min(order.len());
 
     let mut folds = Vec::new();
     let mut dealt = 0;
@@ -110,7 +112,7 @@ pub(super) fn deal(twins: &Twins, eligible: &[u32], quota: Quota, seed: u64) -> 
     Ok(folds)
 }
 
-/// Deals all the `eligible` among so many `examples`, with no regard to twins.
-pub(super) fn deal_plainly(examples: usize, eligible: &[u32], seed: u64) -> Result<Vec<Fold>> {
-    deal(&Twins::none(examples), eligible, Quota::ALL, seed)
+/// Deals all the `eligible` among so many `examples` into some `folds`, with no regard to twins.
+pub(super) fn deal_plainly(examples: usize, eligible: &[u32], folds: usize, seed: u64) -> Result<Vec<Fold>> {
+    deal(&Twins::none(examples), eligible, Quota { folds, ..Quota::ALL }, seed)
 }

@@ -16,7 +16,7 @@ use crate::sparse::{Entry, Rows};
 use crate::twins::Twins;
 
 /// Calibration gains little from more held-out examples.
-const CALIBRATION_QUOTA: Quota = Quota { enough: 20_000, largest_fold: 40_000 };
+const CALIBRATION_QUOTA: Quota = Quota { enough: 20_000, largest_fold: 40_000, ..Quota::ALL };
 /// Held-out examples below which calibration is poor.
 const FEW: usize = 1000;
 /// One held-out example in this many is asked about again with some of its inputs hidden.

@@ -1,6 +1,7 @@
 //! Gathers the evidence on one held-out example: for the labels that it may lack, and against those that it has.
 
-use super::companions::{Advice, CompanionMeasures, Companions};
+use super::advice::{Advice, CompanionMeasures};
+use super::companions::Companions;
 use crate::evidence::{Column, ColumnReader, Evidence, Measures, Table, TableColumn};
 use crate::model::held_out::Asker;
 use crate::parallel::Spares;
@@ -103,6 +104,7 @@ impl Auditor<'_> {
         let mut decoys: Vec<Entry> = truth.entries().sample(&mut random, decoy_count).copied().collect();
         decoys.retain(|decoy| !truth.contains(row as usize, decoy.id));
 
+        advice.begin(&inquiry.item.vector);
         let advised = advice.consult(ids(), self.depth);
         let forced: Vec<u32> = advised.iter().chain(known).chain(&decoys).map(|label| label.id).collect();
         let pooled = inquiry.pool(self.depth, &forced);

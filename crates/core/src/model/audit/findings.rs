@@ -15,23 +15,18 @@ pub const WRONG_SHARE: f64 = 0.02;
 /// The rows that a promised precision is kept among have at least this share of it as their score.
 const PRECISION_FLOOR: f64 = 0.25;
 
-fn odds(probability: f32) -> f64 {
-    let probability = f64::from(probability);
-    probability / (1.0 - probability).max(f64::from(f32::EPSILON))
-}
-
-/// The score of an absent label, from the probability that such a pair is recorded.
-pub(super) fn gap_score(probability: f32) -> f32 {
+/// The score of an absent label, from the odds that such a pair is recorded.
+pub(super) fn gap_score(odds: f64) -> f32 {
     /// Where fewer labels are unrecorded than is assumed, the chance would pass 1. This power of a
-    /// soft bound keeps the order there, and leaves chances up to a half nearly as they are.
-    const SOFTNESS: f64 = 4.0;
-    let chance = odds(probability) * GAP_SHARE / (1.0 - GAP_SHARE);
+    /// soft bound keeps the order there, and leaves chances up to 0.8 nearly as they are.
+    const SOFTNESS: f64 = 10.0;
+    let chance = odds * GAP_SHARE / (1.0 - GAP_SHARE);
     (chance / (1.0 + chance.powf(SOFTNESS)).powf(SOFTNESS.recip())) as f32
 }
 
-/// The score of a known label, from the probability that it is a decoy where there were this many for each known one.
-pub(super) fn doubt_score(probability: f32, decoys_a_label: f64) -> f32 {
-    let odds = odds(probability) * WRONG_SHARE / decoys_a_label.max(WRONG_SHARE);
+/// The score of a known label, from the odds that it is a decoy where there were this many for each known one.
+pub(super) fn doubt_score(odds: f64, decoys_a_label: f64) -> f32 {
+    let odds = odds * WRONG_SHARE / decoys_a_label.max(WRONG_SHARE);
     (odds / (1.0 + odds)) as f32
 }
 

@@ -1,6 +1,7 @@
 //! Gathers the findings of an audit, and measures its lists on the pairs whose answers are known.
 
 use super::findings::{Audit, AuditFigures, Caught, Finding, cut_item, doubt_score, finish_list, gap_score};
+use super::odds::RealOdds;
 use crate::items::Examples;
 use crate::labels::LabelState;
 use crate::rules::cut::Cut;
@@ -10,6 +11,7 @@ use crate::sparse::{Entry, Matrix};
 /// One list, with the pairs that were tried on it.
 #[derive(Default)]
 struct List {
+    odds: RealOdds,
     findings: Vec<Finding>,
     tried: usize,
     /// The scores of those that passed their item's cut.
@@ -81,7 +83,8 @@ impl<'a> Lists<'a> {
 
     fn score_gaps(&self, row: u32, probabilities: &[Entry]) -> Scored {
         let Training { labels, items, .. } = self.training;
-        let mut scored = self.score(row, probabilities, gap_score);
+        let mut scored =
+            self.score(row, probabilities, |probability| gap_score(self.missing.odds.of(probability)));
         let is_rejected = |label: &Entry| {
             self.examples
                 .feedback
@@ -93,8 +96,9 @@ impl<'a> Lists<'a> {
     }
 
     fn score_doubts(&self, row: u32, probabilities: &[Entry]) -> Scored {
-        let mut scored =
-            self.score(row, probabilities, |probability| doubt_score(probability, self.decoys_a_label));
+        let mut scored = self.score(row, probabilities, |probability| {
+            doubt_score(self.doubtful.odds.of(probability), self.decoys_a_label)
+        });
         // A reviewer has confirmed an accepted label, and nobody gave a parent that was only added.
         let Examples { truth, feedback, .. } = self.examples;
         let given = truth.without_parents.as_ref().unwrap_or(&truth.labels);
@@ -114,6 +118,16 @@ impl<'a> Lists<'a> {
     /// Adds the examples that the rules learned from, which alone have decoys.
     pub fn add_learned(&mut self, rows: &[u32], gaps: &Matrix, doubts: &Matrix) {
         let known: usize = rows.iter().map(|&row| self.training.truth.span(row as usize).len()).sum();
+        let truth = self.training.truth;
+        let real_odds = |probabilities: &Matrix, known_is_hit: bool| {
+            RealOdds::fit(rows.iter().zip(probabilities.rows()).flat_map(|(&row, labels)| {
+                labels
+                    .iter()
+                    .map(move |label| (label.value, truth.contains(row as usize, label.id) == known_is_hit))
+            }))
+        };
+        self.missing.odds = real_odds(gaps, true);
+        self.doubtful.odds = real_odds(doubts, false);
         self.missing.tried = known;
         self.doubtful.tried = doubts.entries().len() - known;
         self.decoys_a_label = self.doubtful.tried as f64 / known.max(1) as f64;

@@ -8,12 +8,14 @@
 //! - The other learns to tell known labels from *decoys*, wrong ones that are planted. Half are drawn by
 //!   frequency and half from similar items, so a label is not doubtful for being rare.
 
+mod advice;
 mod auditor;
 mod companions;
 mod findings;
 mod grounds;
 mod kindred;
 mod lists;
+mod odds;
 mod run;
 
 pub use findings::{Audit, AuditFigures, Caught, Finding, GAP_SHARE, WRONG_SHARE};

@@ -20,6 +20,9 @@ use std::collections::HashMap;
 
 /// The rules gain little from more examples, whose evidence would all be held at once.
 const LEARNED_FROM: usize = 20_000;
+/// Each fold costs a whole fit, and more leave the sources more examples. That matters most where there are few.
+const MANY_FOLDS: usize = 12;
+const FEW_FOLDS: usize = 6;
 /// Both lists are read from the top, so they err on the long side.
 const GAMMA: f64 = 0.1;
 /// With fewer examples each half of a rule would learn from too few to give any score a meaning.
@@ -188,9 +191,12 @@ impl Fit<'_> {
             let readers = Readers::new(&training.table_columns(kinds));
             let auditing =
                 Auditing { training, binding, kinds, depth, readers, words: NameWords::new(training.labels) };
+            let folds = if ordinary.len() <= LEARNED_FROM { MANY_FOLDS } else { FEW_FOLDS };
             let mut lists = Lists::new(training, self.examples, cut);
-            auditing
-                .run(&folds::deal_plainly(training.truth.height(), ordinary, training.seed)?, &mut lists)?;
+            auditing.run(
+                &folds::deal_plainly(training.truth.height(), ordinary, folds, training.seed)?,
+                &mut lists,
+            )?;
             Ok(lists.finish(kinds, ordinary))
         })
     }
