@@ -53,9 +53,9 @@ class Collection:
         run([binary, "predict", model, *self.inputs, "--items", items, *cut, *common, "-o", out])
         return scored(out)
 
-    def out_of_fold(self, known: pl.DataFrame, *options: object, folds: int = FOLDS) -> pl.DataFrame:
+    def out_of_fold(self, known: pl.DataFrame, *options: object) -> pl.DataFrame:
         fold = pl.col("item").hash(1) % FOLDS
-        return pl.concat(self.scores(known.filter(fold != k), known.filter(fold == k), *options) for k in range(folds))
+        return pl.concat(self.scores(known.filter(fold != k), known.filter(fold == k), *options) for k in range(FOLDS))
 
     def audit(self, known: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, float]:
         out = self.data.work / "audited"
@@ -142,13 +142,14 @@ def lists(bench: Bench) -> None:
 
 
 def hidden_fifth(bench: Bench) -> None:
-    """The plain model is fitted on one fold's others, and cut at the thresholds that are best on that fold."""
+    """The plain model is fitted out of fold. It is told the known labels only to leave them out."""
 
     def line(collection: Collection) -> list[str]:
         hidden = collection.truth.sample(fraction=0.2, seed=0)
         known = collection.truth.join(hidden, on=PAIR, how="anti", maintain_order="left")
-        plain = collection.out_of_fold(known, folds=1).join(known, on=PAIR, how="anti")
-        hidden, ours = (pairs.join(plain, on="item", how="semi") for pairs in (hidden, collection.audit(known)[0]))
+        plain = collection.out_of_fold(known).join(known, on=PAIR, how="anti")
+        hidden = hidden.join(known, on="item", how="semi")
+        ours, _, _ = collection.audit(known)
         without = gain(plain, hidden, best_thresholds=True)
         gains = [gain(ours, hidden), gain(ours, hidden, best_thresholds=True)]
         return [collection.data.name, percent(without), *(f"{percent(each)} ({each / without:.2f}×)" for each in gains)]

@@ -6,7 +6,7 @@ use super::matching::{FEWEST, level, matching};
 use super::outcomes::Outcomes;
 use super::record::{Assessment, Curves, Measured};
 use super::rule_fitting::{FittedRule, TwinFindings};
-use super::selection::Selection;
+use super::selection::{Selection, ceiling};
 use super::settings::Settings;
 use crate::labels::LabelSet;
 use crate::metrics::{BandCounts, Counts, Curve, Judged, Reliability, Tally};
@@ -29,6 +29,8 @@ pub(super) struct Judging {
     twins: TwinFindings,
     /// If there are validation items, the cut and the figures come from these.
     validation: Option<Outcomes>,
+    /// Under `calibrate`, the highest gamma at which each label stays.
+    ceilings: Array<f32>,
     /// How each label fared among all held-out candidates, with no rule.
     before: Array<Counts>,
     gammas: Vec<f64>,
@@ -43,12 +45,19 @@ impl Judging {
             Cut::Gamma(given) | Cut::Precision(given) => Some(given),
             Cut::Top(_) => None,
         });
-        let before = Counts::of_all(&held_out.baseline).into();
+        let before: Array<Counts> = Counts::of_all(&held_out.baseline).into();
+        let ceilings = held_out
+            .calibrated
+            .as_ref()
+            .map(|calibrated| ceilings(calibrated, &before))
+            .unwrap_or_default()
+            .into();
         let mut judging = Self {
             held_out,
             with_variants,
             twins,
             validation,
+            ceilings,
             before,
             gammas: grid(given),
             curve: Curve::default(),
@@ -60,7 +69,11 @@ impl Judging {
 
     fn calibrated_curve(&self, outcomes: &Outcomes) -> Option<Curve> {
         let judged = outcomes.calibrated.as_ref()?;
-        Some(Curve::new(judged, 0..judged.items(), &self.gammas, |_, label| label.value))
+        // The ceilings were chosen on the held-out examples, so they would flatter those.
+        let ceilings: &[f32] = if self.validation.is_some() { &self.ceilings } else { &[] };
+        Some(Curve::new(judged, 0..judged.items(), &self.gammas, |_, label| {
+            label.value.min(ceiling(ceilings, label.id))
+        }))
     }
 
     fn pruning_curve(&self, outcomes: &Outcomes) -> Curve {
@@ -90,10 +103,7 @@ impl Judging {
     /// The model's cutter. The items to label have no say in it.
     pub fn cutter(&self, settings: &Settings, candidates: usize) -> Cutter {
         let learned = match &self.held_out.calibrated {
-            Some(calibrated) => Learned::Calibrate {
-                curve: self.curve.clone(),
-                ceilings: ceilings(calibrated, &self.before).into(),
-            },
+            Some(_) => Learned::Calibrate { curve: self.curve.clone(), ceilings: self.ceilings.clone() },
             None => Learned::Prune { counts: self.before.clone(), candidates },
         };
         Cutter {

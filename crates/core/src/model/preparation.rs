@@ -142,7 +142,8 @@ impl Fit<'_> {
             return Err(Error::Data("no example has a label, so there is nothing to learn".into()));
         }
         let labels = self.label_set();
-        if kinds.iter().any(|kind| kind.inputs().contains(&Input::Graph)) {
+        let gives_figures = settings.rule != RuleKind::None;
+        if gives_figures && kinds.iter().any(|kind| kind.inputs().contains(&Input::Graph)) {
             refuse_repeated_labels(items, examples, &labels)?;
         }
         let embedding = Embedding {

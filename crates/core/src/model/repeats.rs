@@ -89,6 +89,11 @@ fn column_hashes(matrix: &Matrix, height: usize) -> Vec<u64> {
 
 /// Queries that have just the examples of a label, whatever they are called.
 fn by_examples(graph: &Graph, truth: &Matrix, labels: &LabelSet) -> Option<u32> {
+    // A graph with many more edges than there are labels does more than repeat the labels.
+    let edges: usize = graph.edges.rows().take(truth.height()).map(<[_]>::len).sum();
+    if REPEATED * edges as f64 > truth.entries().len() as f64 {
+        return None;
+    }
     let telling = || (0..labels.len() as u32).filter(|&label| labels.examples_of(label) >= FEWEST_EXAMPLES);
     let of_labels = column_hashes(truth, truth.height());
     let mut queries: HashMap<u64, Option<u32>> =

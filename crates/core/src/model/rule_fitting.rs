@@ -21,6 +21,8 @@ const CALIBRATION_QUOTA: Quota = Quota { enough: 20_000, largest_fold: 40_000, .
 const FEW: usize = 1000;
 /// One held-out example in this many is asked about again with some of its inputs hidden.
 const HIDDEN_EVERY: usize = 4;
+/// If that makes fewer variants than this, more are asked about, or they would teach the rule too little.
+const FEW_VARIANTS: usize = 2000;
 
 /// As many of the items to label give their share of twins to within two points.
 const OTHERS_SAMPLED: usize = 2500;
@@ -88,9 +90,10 @@ impl Asker for RuleAsker<'_> {
     type Answer = Answer;
 
     fn questions(&self, row: u32, position: usize) -> impl Iterator<Item = Question> {
-        let has_variant = self.columns.is_some() && position.is_multiple_of(HIDDEN_EVERY);
+        let every = (self.fitting.ordinary.len() / FEW_VARIANTS).clamp(1, HIDDEN_EVERY);
+        let has_variant = self.columns.is_some() && position.is_multiple_of(every);
         let inputs = has_variant.then(|| self.fitting.binding.inputs_of(row));
-        let hidden = inputs.and_then(|inputs| inputs.part(position / HIDDEN_EVERY));
+        let hidden = inputs.and_then(|inputs| inputs.part(position / every));
         std::iter::once(Question::about(row)).chain(hidden.map(|hidden| Question { row, hidden }))
     }
 

@@ -104,7 +104,7 @@ pub struct Selection {
     pub(super) review: usize,
 }
 
-fn ceiling(ceilings: &[f32], label: u32) -> f32 {
+pub(super) fn ceiling(ceilings: &[f32], label: u32) -> f32 {
     ceilings.get(label as usize).copied().unwrap_or(NEVER_PRUNED)
 }
 

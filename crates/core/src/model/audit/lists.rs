@@ -106,6 +106,8 @@ impl<'a> Lists<'a> {
         let is_accepted =
             |label: &Entry| feedback.accepted.contains(item, self.training.labels.keys.get(label.index()));
         scored.known.retain(|label| given.contains(row as usize, label.id) && !is_accepted(label));
+        // Nothing but its rarity is known of a label that no other example has.
+        scored.known.retain(|label| self.training.labels.examples_of(label.id) > 1);
         scored
     }
 
