@@ -203,7 +203,7 @@ fn explain_agrees_with_predict_and_says_why_not() {
 
     sandbox.write("drop.txt", first[1]);
     for (options, why) in [
-        (&*format!("--label '{}' --gamma 0.9999", first[1]), "below gamma"),
+        (&*format!("--label '{}' --gamma 0.9999999", first[1]), "below gamma"),
         ("--label 'Featured pages' --gamma 0.9", "is pruned"),
         ("--label 'Manors in Malta'", "no source proposed"),
         (&format!("--label '{}' --drop drop.txt", first[1]), "labels to drop"),

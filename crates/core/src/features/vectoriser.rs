@@ -197,22 +197,33 @@ impl Vectoriser {
 
     /// Fills the empty vector of an item whose text and queries are read. `edges` are all its edges.
     pub(super) fn apply(&self, item: &mut Item, edges: &[Entry], features: &[Entry]) {
-        let mut parts = 0;
-        let mut append = |item: &mut Item, part: &dyn Fn(&mut Item)| {
+        // Queries' words stand in for a text, so they fade beside one that says more.
+        let query_words = item.query_text.terms.len() as f32;
+        let query_word_weight = (query_words / (query_words + item.text.terms.len() as f32).max(1.0)).powi(2);
+        let mut all_weights = 0.0;
+        let mut append = |item: &mut Item, weight: f32, part: &dyn Fn(&mut Item)| {
             let start = item.vector.len();
             part(item);
-            parts += usize::from(item.vector.len() > start);
-        };
-        append(item, &|item| self.append_terms(Zone::Text, &item.text, &mut item.vector));
-        append(item, &|item| self.append_terms(Zone::Name, &item.name, &mut item.vector));
-        append(item, &|item| self.append_terms(Zone::Queries, &item.query_text, &mut item.vector));
-        append(item, &|item| self.append_queries(item, edges));
-        append(item, &|item| self.append_features(item, features));
-        if parts > 1 {
-            let factor = (parts as f32).sqrt().recip();
-            for entry in &mut item.vector {
-                entry.value *= factor;
+            if item.vector.len() > start {
+                all_weights += weight;
+                scale(&mut item.vector[start..], weight.sqrt());
             }
+        };
+        append(item, 1.0, &|item| self.append_terms(Zone::Text, &item.text, &mut item.vector));
+        append(item, 1.0, &|item| self.append_terms(Zone::Name, &item.name, &mut item.vector));
+        append(item, query_word_weight, &|item| {
+            self.append_terms(Zone::Queries, &item.query_text, &mut item.vector)
+        });
+        append(item, 1.0, &|item| self.append_queries(item, edges));
+        append(item, 1.0, &|item| self.append_features(item, features));
+        scale(&mut item.vector, all_weights.sqrt().recip());
+    }
+}
+
+fn scale(entries: &mut [Entry], factor: f32) {
+    if factor != 1.0 {
+        for entry in entries {
+            entry.value *= factor;
         }
     }
 }

@@ -4,13 +4,23 @@ use super::source::{Material, Scorer, Source, Training};
 use super::{graph, meaning, names, neighbours, relatives, scores, substitution, tree};
 use crate::evidence::{Measure, Measures};
 use crate::{Input, Result};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+/// Up to this many examples the sources are fitted side by side, so that one's serial steps leave no thread
+/// idle. With more, their peaks of memory would add up.
+const FEW_EXAMPLES: usize = 30_000;
 
 /// Fits every copy of each of `kinds`.
 pub fn fit_all(kinds: &[SourceKind], training: &Training) -> Result<Vec<Fitted>> {
-    let copies =
-        kinds.iter().flat_map(|kind| (0..kind.copies(&training.material())).map(move |copy| (kind, copy)));
-    copies.map(|(kind, copy)| kind.fit(&Training { copy, ..*training })).collect()
+    let copies_of = |&kind: &SourceKind| (0..kind.copies(&training.material())).map(move |copy| (kind, copy));
+    let copies: Vec<(SourceKind, usize)> = kinds.iter().flat_map(copies_of).collect();
+    let fit = |&(kind, copy): &(SourceKind, usize)| kind.fit(&Training { copy, ..*training });
+    if training.examples.len() <= FEW_EXAMPLES {
+        copies.par_iter().with_max_len(1).map(fit).collect()
+    } else {
+        copies.iter().map(fit).collect()
+    }
 }
 
 macro_rules! sources {
