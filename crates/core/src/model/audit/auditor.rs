@@ -10,6 +10,8 @@ use crate::sources::{Inquiry, Pooled, Training};
 use crate::sparse::{Entry, to_set};
 use rand::prelude::*;
 
+/// Decoys are common labels, or those of similar items.
+pub(super) const DECOY_KINDS: usize = 2;
 /// The decoys of each kind for an example.
 const DECOYS: usize = 2;
 /// The strength that the rule of doubts starts from, which is the same for all.
@@ -40,8 +42,8 @@ impl Readers {
 pub(super) struct Inspection {
     /// Every label that would be proposed if it were hidden. The known ones are the hits.
     pub gaps: Case,
-    /// Its known labels, and any decoys, which are the hits.
-    pub doubts: Case,
+    /// For each kind of decoy: its known labels, and any such decoys, which are the hits.
+    pub doubts: [Case; DECOY_KINDS],
 }
 
 /// Asks about the held-out examples of one fold.
@@ -110,10 +112,8 @@ impl Auditor<'_> {
         let pooled = inquiry.pool(self.depth, &forced);
         let candidates = pooled.pool.candidates();
         let slot_of = |label: &Entry| pooled.pool.slot(label.id);
-        if self.plants_decoys {
-            decoys.extend(self.similar_decoys(&pooled, advice, known, &mut random));
-        }
-        to_set(&mut decoys);
+        let similar = self.plants_decoys.then(|| self.similar_decoys(&pooled, advice, known, &mut random));
+        let decoys = [decoys, similar.unwrap_or_default()];
         let mut is_proposed = vec![false; candidates.len()];
         for slot in
             pooled.proposals.iter().flat_map(|proposal| proposal.ranking).chain(&advised).filter_map(slot_of)
@@ -142,11 +142,13 @@ impl Auditor<'_> {
         self.readers.of_companions.read(pooled.pool, &table, &mut described.of_companions);
         let gaps =
             described.select((0..candidates.len()).filter(|&slot| is_proposed[slot]), |slot| strengths[slot]);
-        let doubts = described.select(known.iter().chain(&decoys).filter_map(slot_of), |_| EVEN_STRENGTH);
-        Inspection {
-            gaps: Case::new(gaps, known, |label| self.has_record(label)),
-            doubts: Case::new(doubts, &decoys, |_| false),
-        }
+        let doubts = decoys.map(|mut decoys| {
+            to_set(&mut decoys);
+            let evidence =
+                described.select(known.iter().chain(&decoys).filter_map(slot_of), |_| EVEN_STRENGTH);
+            Case::new(evidence, &decoys, |_| false)
+        });
+        Inspection { gaps: Case::new(gaps, known, |label| self.has_record(label)), doubts }
     }
 
     pub fn has_record(&self, label: u32) -> bool {

@@ -24,12 +24,6 @@ pub(super) fn gap_score(odds: f64) -> f32 {
     (chance / (1.0 + chance.powf(SOFTNESS)).powf(SOFTNESS.recip())) as f32
 }
 
-/// The score of a known label, from the odds that it is a decoy where there were this many for each known one.
-pub(super) fn doubt_score(odds: f64, decoys_a_label: f64) -> f32 {
-    let odds = odds * WRONG_SHARE / decoys_a_label.max(WRONG_SHARE);
-    (odds / (1.0 + odds)) as f32
-}
-
 /// Cuts one item's scored labels, which come best first.
 pub(super) fn cut_item(labels: &mut Vec<Entry>, cut: Cut) {
     match cut {

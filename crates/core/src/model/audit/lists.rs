@@ -1,17 +1,18 @@
 //! Gathers the findings of an audit, and measures its lists on the pairs whose answers are known.
 
-use super::findings::{Audit, AuditFigures, Caught, Finding, cut_item, doubt_score, finish_list, gap_score};
+use super::auditor::DECOY_KINDS;
+use super::errors::ErrorKind;
+use super::findings::{Audit, AuditFigures, Caught, Finding, cut_item, finish_list, gap_score};
 use super::odds::RealOdds;
 use crate::items::Examples;
 use crate::labels::LabelState;
 use crate::rules::cut::Cut;
 use crate::sources::{SourceKind, Training};
-use crate::sparse::{Entry, Matrix};
+use crate::sparse::{Entry, Matrix, rank};
 
 /// One list, with the pairs that were tried on it.
 #[derive(Default)]
 struct List {
-    odds: RealOdds,
     findings: Vec<Finding>,
     tried: usize,
     /// The scores of those that passed their item's cut.
@@ -57,8 +58,8 @@ pub(super) struct Lists<'a> {
     training: Training<'a>,
     examples: &'a Examples,
     cut: Cut,
-    /// The decoys that the rule of doubts saw for each known label.
-    decoys_a_label: f64,
+    gap_odds: RealOdds,
+    errors: [ErrorKind; DECOY_KINDS],
     missing: List,
     doubtful: List,
 }
@@ -69,7 +70,8 @@ impl<'a> Lists<'a> {
             training,
             examples,
             cut,
-            decoys_a_label: 1.0,
+            gap_odds: RealOdds::default(),
+            errors: Default::default(),
             missing: List::default(),
             doubtful: List::default(),
         }
@@ -84,7 +86,7 @@ impl<'a> Lists<'a> {
     fn score_gaps(&self, row: u32, probabilities: &[Entry]) -> Scored {
         let Training { labels, items, .. } = self.training;
         let mut scored =
-            self.score(row, probabilities, |probability| gap_score(self.missing.odds.of(probability)));
+            self.score(row, probabilities, |probability| gap_score(self.gap_odds.of(probability)));
         let is_rejected = |label: &Entry| {
             self.examples
                 .feedback
@@ -95,10 +97,17 @@ impl<'a> Lists<'a> {
         scored
     }
 
-    fn score_doubts(&self, row: u32, probabilities: &[Entry]) -> Scored {
-        let mut scored = self.score(row, probabilities, |probability| {
-            doubt_score(self.doubtful.odds.of(probability), self.decoys_a_label)
-        });
+    /// A known label is scored as the kind of error that it looks most like.
+    fn score_doubts(&self, row: u32, probabilities: [&[Entry]; DECOY_KINDS]) -> Scored {
+        let mut scored = Scored { known: Vec::new(), absent: Vec::new() };
+        for (kind, probabilities) in self.errors.iter().zip(probabilities) {
+            let own = self.score(row, probabilities, |probability| kind.score(probability));
+            scored.known.extend(own.known);
+            scored.absent.extend(own.absent);
+        }
+        scored.known.sort_by(|a, b| a.id.cmp(&b.id).then(b.value.total_cmp(&a.value)));
+        scored.known.dedup_by_key(|label| label.id);
+        rank(&mut scored.known, 0);
         // A reviewer has confirmed an accepted label, and nobody gave a parent that was only added.
         let Examples { truth, feedback, .. } = self.examples;
         let given = truth.without_parents.as_ref().unwrap_or(&truth.labels);
@@ -111,29 +120,32 @@ impl<'a> Lists<'a> {
         scored
     }
 
-    /// Adds an example, given each rule's probabilities, best first.
-    pub fn add(&mut self, row: u32, gaps: &[Entry], doubts: &[Entry]) {
+    /// Adds an example, given each rule's probabilities. Those of gaps come best first.
+    pub fn add(&mut self, row: u32, gaps: &[Entry], doubts: [&[Entry]; DECOY_KINDS]) {
         self.missing.add(row, self.score_gaps(row, gaps).absent, self.cut);
         self.doubtful.add(row, self.score_doubts(row, doubts).known, self.cut);
     }
 
     /// Adds the examples that the rules learned from, which alone have decoys.
-    pub fn add_learned(&mut self, rows: &[u32], gaps: &Matrix, doubts: &Matrix) {
-        let known: usize = rows.iter().map(|&row| self.training.truth.span(row as usize).len()).sum();
+    pub fn add_learned(&mut self, rows: &[u32], gaps: &Matrix, doubts: [&Matrix; DECOY_KINDS]) {
         let truth = self.training.truth;
-        let real_odds = |probabilities: &Matrix, known_is_hit: bool| {
-            RealOdds::fit(rows.iter().zip(probabilities.rows()).flat_map(|(&row, labels)| {
+        let judged = |probabilities: &Matrix, known_is_hit: bool| -> Vec<(f32, bool)> {
+            let of_item = |(&row, labels): (&u32, &[Entry])| -> Vec<_> {
                 labels
                     .iter()
-                    .map(move |label| (label.value, truth.contains(row as usize, label.id) == known_is_hit))
-            }))
+                    .map(|label| (label.value, truth.contains(row as usize, label.id) == known_is_hit))
+                    .collect()
+            };
+            rows.iter().zip(probabilities.rows()).flat_map(of_item).collect()
         };
-        self.missing.odds = real_odds(gaps, true);
-        self.doubtful.odds = real_odds(doubts, false);
+        self.gap_odds = RealOdds::fit(judged(gaps, true).into_iter());
+        self.errors = doubts.map(|probabilities| ErrorKind::fit(judged(probabilities, false)));
+        ErrorKind::apportion(&mut self.errors);
+        let known: usize = rows.iter().map(|&row| truth.span(row as usize).len()).sum();
         self.missing.tried = known;
-        self.doubtful.tried = doubts.entries().len() - known;
-        self.decoys_a_label = self.doubtful.tried as f64 / known.max(1) as f64;
-        for ((&row, gaps), doubts) in rows.iter().zip(gaps.rows()).zip(doubts.rows()) {
+        self.doubtful.tried = doubts.iter().map(|probabilities| probabilities.entries().len() - known).sum();
+        for (index, (&row, gaps)) in rows.iter().zip(gaps.rows()).enumerate() {
+            let doubts = doubts.map(|probabilities| probabilities.row(index));
             self.add(row, gaps, doubts);
             let gaps = self.score_gaps(row, gaps);
             self.missing.try_on(&gaps.known, &gaps.absent, self.cut);

@@ -1,6 +1,6 @@
 //! Goes through the folds. The rules learn from the first examples, and then judge the rest as they come.
 
-use super::auditor::{Auditor, Inspection, Readers};
+use super::auditor::{Auditor, DECOY_KINDS, Inspection, Readers};
 use super::companions::Companions;
 use super::findings::Audit;
 use super::grounds::GroundsAsker;
@@ -30,7 +30,7 @@ const FEWEST_EXAMPLES: usize = 20;
 
 struct Rules {
     gaps: Calibration,
-    doubts: Calibration,
+    doubts: [Calibration; DECOY_KINDS],
 }
 
 /// Applies the rules to examples that they did not learn from.
@@ -40,18 +40,18 @@ struct Judge<'a> {
     scratch: Spares<Scratch>,
 }
 
-/// The probabilities of one example's candidates, best first.
+/// The probabilities of one example's candidates. Those of gaps are best first.
 struct Judged {
     row: u32,
     gaps: Vec<Entry>,
-    doubts: Vec<Entry>,
+    doubts: [Vec<Entry>; DECOY_KINDS],
 }
 
 impl Asker for Judge<'_> {
     type Answer = Judged;
 
     fn answer(&self, inquiry: Inquiry) -> Judged {
-        let mut judged = Judged { row: inquiry.question.row, gaps: Vec::new(), doubts: Vec::new() };
+        let mut judged = Judged { row: inquiry.question.row, gaps: Vec::new(), doubts: Default::default() };
         let Inspection { gaps, doubts } = self.auditor.answer(inquiry);
         self.scratch.with(Scratch::default, |scratch| {
             self.rules.gaps.apply(
@@ -60,10 +60,12 @@ impl Asker for Judge<'_> {
                 scratch,
                 &mut judged.gaps,
             );
-            self.rules.doubts.apply(&doubts.evidence, |_| false, scratch, &mut judged.doubts);
+            for ((rule, case), probabilities) in self.rules.doubts.iter().zip(&doubts).zip(&mut judged.doubts)
+            {
+                rule.apply(&case.evidence, |_| false, scratch, probabilities);
+            }
         });
         rank(&mut judged.gaps, 0);
-        rank(&mut judged.doubts, 0);
         judged
     }
 }
@@ -111,21 +113,28 @@ impl Auditing<'_> {
     }
 
     /// Fits the rules, and lists what they find in the examples in `rows`, each by the half that did not see it.
-    fn learn(&self, rows: &[u32], gaps: Cases, doubts: Cases, lists: &mut Lists) -> Result<Rules> {
+    fn learn(
+        &self,
+        rows: &[u32],
+        gaps: Cases,
+        doubts: [Cases; DECOY_KINDS],
+        lists: &mut Lists,
+    ) -> Result<Rules> {
         let Training { labels, seed, watch, .. } = self.training;
         let fit =
             |cases: Cases| Calibration::fit(&cases, self.readers.columns.clone(), labels.len(), seed, watch);
         let gaps = fit(gaps)?;
-        let doubts = fit(doubts)?;
-        lists.add_learned(rows, &gaps.probabilities, &doubts.probabilities);
-        Ok(Rules { gaps: gaps.calibration, doubts: doubts.calibration })
+        let [common, similar] = doubts.map(fit);
+        let doubts = [common?, similar?];
+        lists.add_learned(rows, &gaps.probabilities, doubts.each_ref().map(|rule| &rule.probabilities));
+        Ok(Rules { gaps: gaps.calibration, doubts: doubts.map(|rule| rule.calibration) })
     }
 
     /// Judges the rest of a fold's examples, and finds the grounds of all its findings.
     fn close(&self, fold: &OpenFold, rules: &Rules, lists: &mut Lists) -> Result<()> {
         let judge = Judge { auditor: self.auditor(fold, false), rules, scratch: Spares::default() };
         fold.sources.ask(&judge, &fold.held_out[fold.learned..], |judged| {
-            lists.add(judged.row, &judged.gaps, &judged.doubts)
+            lists.add(judged.row, &judged.gaps, judged.doubts.each_ref().map(Vec::as_slice))
         })?;
 
         let mut labels: HashMap<u32, Vec<u32>> = fold.held_out.iter().map(|&row| (row, Vec::new())).collect();
@@ -156,7 +165,7 @@ impl Auditing<'_> {
         let mut open = Vec::new();
         let mut rows = Vec::new();
         let mut gaps = Cases::default();
-        let mut doubts = Cases::default();
+        let mut doubts: [Cases; DECOY_KINDS] = Default::default();
         while rows.len() < to_learn
             && let Some(fold) = folds.next()
         {
@@ -164,7 +173,9 @@ impl Auditing<'_> {
             let learned = &fold.held_out[..fold.learned];
             fold.sources.ask(&self.auditor(&fold, true), learned, |inspection| {
                 gaps.own.push(inspection.gaps);
-                doubts.own.push(inspection.doubts);
+                for (cases, case) in doubts.iter_mut().zip(inspection.doubts) {
+                    cases.own.push(case);
+                }
             })?;
             rows.extend_from_slice(learned);
             open.push(fold);
