@@ -46,7 +46,7 @@ def onnx(model: str) -> Callable[[Tokens], Any]:
     session = onnxruntime.InferenceSession(hf_hub_download(ONNX_COPIES[model], "onnx/model_quantized.onnx"), options)
 
     def encode(texts: Tokens) -> Any:
-        vectors = {}
+        vectors: dict[int, Any] = {}
         for batch in batches(texts):
             ids = np.zeros((len(batch), len(texts[batch[-1]])), np.int64)
             mask = np.zeros_like(ids)

@@ -105,7 +105,7 @@ def gain(scores: pl.DataFrame, truth: pl.DataFrame, *, best_thresholds: bool = F
 
     def at(gamma: float) -> float:
         savings = (pairs["hit"] - gamma).cum_sum().to_numpy()
-        saved = savings.max() if best_thresholds else savings[(pairs["score"] >= gamma).sum() - 1]
+        saved = savings.max() if best_thresholds else savings[int((pairs["score"] >= gamma).sum()) - 1]
         return max(float(saved) / (1 - gamma) / len(truth), 1e-9)
 
     return statistics.geometric_mean(map(at, GAMMAS))

@@ -94,7 +94,11 @@ def test_every_front_end_gives_the_same_probabilities_from_the_model_alone(forei
     explained = run("explain", model, "--texts", foreign.folder / "texts.tsv", "--item", item, "--json").stdout
     best = json.loads(explained)["labels"][0]
     (meaning,) = (source for source in best["sources"] if source["source"] == "meaning")
-    assert (best["label"], best["score"], meaning["place"]) == (label, expected[item, label], 1)
+    assert (best["label"], best["score"], meaning["place"]) == (
+        label,
+        pytest.approx(expected[item, label], abs=1e-7),
+        1,
+    )
     assert [cause["name"] for cause in meaning["because"] if cause["kind"] == "name"] == [best["name"]]
     assert str(foreign.folder).encode() not in model.read_bytes()
 

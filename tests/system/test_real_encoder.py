@@ -14,7 +14,7 @@ SUBJECTS = {
 def test_it_knows_which_name_a_text_means():
     labels = {"item": ["known"], "label": ["Chess"]}
     texts = {"item": ["known", *SUBJECTS], "text": ["Openings and endgames", *SUBJECTS.values()]}
-    names = {"label": list(SUBJECTS), "name": list(SUBJECTS)}
+    names = {"label": ["Chess", *SUBJECTS], "name": ["Chess", *SUBJECTS]}
     encoder = "sentence-transformers/all-MiniLM-L6-v2"
     tagged = labelprune.tag(labels, texts=texts, names=names, encoder=encoder, rule="none", top=6)
     found = [row for row in tagged.predictions.to_pylist() if row["label"] != "Chess"]

@@ -2,8 +2,8 @@
 
 use crate::arguments::Arguments;
 use crate::model::Model;
-use crate::results::{ArrowTable, ids_of, json, new_table, take_table};
-use labelprune_core::roles::{Role, TableRoles};
+use crate::results::{ArrowTable, ids_of, ids_of_table, json, new_table, take_table};
+use labelprune_core::roles::TableRoles;
 use labelprune_io::one_table::has_more_than_labels;
 use labelprune_io::{Ids, Table};
 use labelprune_jobs::audit::{Audit, AuditResults};
@@ -45,10 +45,7 @@ pub struct Tagged {
 /// The tables that name the items of a training, whose one table has these `roles` if there is one.
 fn ids_of_training<'a>(training: &'a Training, roles: Option<&'a TableRoles>) -> Vec<Ids<'a>> {
     let labels = &training.labels.labels;
-    let own = match roles {
-        Some(roles) => Ids::OneTable(labels, roles.with(Role::Id).next().map(|id| id.name.as_str())),
-        None => Ids::Long(labels, Table::Labels),
-    };
+    let own = roles.map_or(Ids::Long(labels, Table::Labels), |roles| ids_of_table(labels, roles));
     std::iter::once(own).chain(ids_of(&training.inputs)).collect()
 }
 

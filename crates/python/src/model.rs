@@ -2,7 +2,7 @@
 
 use crate::arguments::Arguments;
 use crate::promise::Promise;
-use crate::results::{ArrowTable, ids_of, json, new_table};
+use crate::results::{ArrowTable, ids_of, ids_of_table, json, new_table};
 use crate::running::{Runner, exception};
 use labelprune_core::labels::Naming;
 use labelprune_jobs::model_file;
@@ -64,8 +64,11 @@ impl Model {
         let runner = arguments.runner()?;
         let summary = runner.run(py, |reader| job.run(reader))?;
         // One table keeps its own columns.
-        let ids = if job.writes_one_table() { Vec::new() } else { ids_of(&job.inputs) };
-        Ok((runner.take_predictions(&table, &ids)?, json(summary)))
+        let of_table =
+            job.inputs.table.iter().zip(&summary.columns).map(|(table, roles)| ids_of_table(table, roles));
+        let ids =
+            if job.writes_one_table() { Vec::new() } else { of_table.chain(ids_of(&job.inputs)).collect() };
+        Ok((runner.take_predictions(&table, &ids)?, json(&summary)))
     }
 
     fn survey(&self, py: Python, arguments: Arguments) -> PyResult<Option<Promise>> {

@@ -2,6 +2,7 @@
 
 use arrow_array::RecordBatch;
 use arrow_pyarrow::{PyArrowType, Table};
+use labelprune_core::roles::{Role, TableRoles};
 use labelprune_io::{Ids, Location, Memory};
 use labelprune_jobs::files::InputFiles;
 use pyo3::exceptions::PyValueError;
@@ -13,6 +14,11 @@ pub type ArrowBatch = PyArrowType<RecordBatch>;
 /// A summary, as the JSON that the command prints.
 pub fn json(summary: impl serde::Serialize) -> String {
     serde_json::json!(summary).to_string()
+}
+
+/// One table with these roles, as a table that names items.
+pub fn ids_of_table<'a>(table: &'a Location, roles: &'a TableRoles) -> Ids<'a> {
+    Ids::OneTable(table, roles.with(Role::Id).next().map(|id| id.name.as_str()))
 }
 
 /// The inputs, as tables that name items.
