@@ -17,11 +17,12 @@ const PRECISION_FLOOR: f64 = 0.25;
 
 /// The score of an absent label, from the odds that such a pair is recorded.
 pub(super) fn gap_score(odds: f64) -> f32 {
-    /// Where fewer labels are unrecorded than is assumed, the chance would pass 1. This power of a
-    /// soft bound keeps the order there, and leaves chances up to 0.8 nearly as they are.
-    const SOFTNESS: f64 = 10.0;
+    /// Where fewer labels are unrecorded than is assumed, the chance would pass 1. From here on it is bent,
+    /// so slowly that the order stays and no score reads as certain.
+    const BEND: f64 = 0.8;
     let chance = odds * GAP_SHARE / (1.0 - GAP_SHARE);
-    (chance / (1.0 + chance.powf(SOFTNESS)).powf(SOFTNESS.recip())) as f32
+    let room = 1.0 - BEND;
+    (if chance <= BEND { chance } else { 1.0 - room * room / (chance - BEND + room) }) as f32
 }
 
 /// Cuts one item's scored labels, which come best first.
@@ -104,4 +105,16 @@ pub struct Audit {
     pub doubtful: Vec<Finding>,
     /// The figures.
     pub figures: AuditFigures,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gap_scores_a_quarter_of_its_odds_and_the_surest_stay_apart() {
+        assert_eq!([gap_score(0.4), gap_score(2.0)], [0.1, 0.5]);
+        let scores = [3.0, 3.3, 4.0, 40.0, 400.0, 4000.0].map(gap_score);
+        assert!(scores.is_sorted_by(|a, b| a < b) && scores[5] < 1.0, "{scores:?}");
+    }
 }
