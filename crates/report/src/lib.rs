@@ -10,3 +10,6 @@ mod page;
 mod plots;
 
 pub use page::{Report, measured_items, vocabulary_in_words};
+
+/// The style sheet that every page starts from.
+pub const BASE_STYLE: &str = include_str!("../templates/base.css");
