@@ -205,7 +205,7 @@ fn explain_agrees_with_predict_and_says_why_not() {
     for (options, why) in [
         (&*format!("--label '{}' --gamma 0.9999999", first[1]), "below gamma"),
         ("--label 'Featured pages' --gamma 0.9", "is pruned"),
-        ("--label 'Manors in Malta'", "no source proposed"),
+        ("--label 'Manors in Malta'", "not considered"),
         (&format!("--label '{}' --drop drop.txt", first[1]), "labels to drop"),
     ] {
         let account = explain(options);

@@ -93,6 +93,7 @@ impl Explain {
         let mut labels = model.labeller().explain(&binding, row as u32, &selection, label, RUNNERS_UP);
         for label in &mut labels {
             label.add_names(naming);
+            label.add_roles(model.roles());
         }
         let title = table
             .as_ref()
@@ -115,21 +116,25 @@ impl fmt::Display for Explained {
         }
         for label in &self.labels {
             let unit = if self.rule == RuleKind::Calibrate { "probability" } else { "score" };
-            let score = label.score.map_or(String::new(), |score| format!(", {unit} {score:.3}"));
+            let score = label.rounded.as_ref().map_or(String::new(), |score| format!(", {unit} {score}"));
+            let examples = if label.examples == 1 { "example" } else { "examples" };
             let verdict = if label.emitted { "Emitted" } else { "Not emitted" };
             writeln!(
                 out,
-                "\n{} ({} examples){score}\n  {verdict}: {}.",
+                "\n{} ({} {examples}){score}\n  {verdict}: {}.",
                 titled(&label.label, label.name.as_deref()),
                 label.examples,
                 label.decision
             )?;
+            for reason in &label.reasons {
+                writeln!(out, "  {}", printable(reason))?;
+            }
             if let Some(offset) = label.offset.filter(|offset| offset.abs() > NOTABLE_OFFSET) {
                 writeln!(out, "  Its own held-out record multiplies its odds by {:.2}.", offset.exp())?;
             }
             for opinion in &label.sources {
                 let said =
-                    opinion.place.zip(opinion.score).map_or("not proposed".into(), |(place, score)| {
+                    opinion.place.zip(opinion.score).map_or("not among its best".into(), |(place, score)| {
                         format!("place {place}, score {score:.3}")
                     });
                 writeln!(out, "  {:<13} {said}", opinion.source.name())?;
@@ -139,7 +144,7 @@ impl fmt::Display for Explained {
                         "  {:<13}   {:.3}  {} {}",
                         "",
                         cause.weight,
-                        cause.kind,
+                        <&str>::from(cause.kind),
                         printable(&cause.name)
                     )?;
                 }

@@ -152,6 +152,7 @@ impl OnlineModel {
                 let mut explanations = labeller.explain(&binding, row, &selection, None, RUNNERS_UP);
                 for explanation in &mut explanations {
                     explanation.add_names(naming);
+                    explanation.add_roles(self.model.roles());
                 }
                 explanations
             };

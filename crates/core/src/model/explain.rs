@@ -1,10 +1,13 @@
 //! Why an item got a label, or did not.
 
+use super::decisions::{rounded, wording};
 use super::labeller::Labeller;
 use super::predictor::Predictor;
+use super::reasons::reasons;
 use super::selection::{Bar, Decision, Scoring, Selection};
-use crate::features::{Binding, Item, Origin, Question};
-use crate::labels::{LabelState, Naming};
+use crate::features::{Binding, Item, Origin, Question, Zone};
+use crate::labels::Naming;
+use crate::roles::{Role, TableRoles};
 use crate::sources::{Ground, Pooled, Reason, SourceKind};
 use crate::sparse::Entry;
 use serde::Serialize;
@@ -12,9 +15,6 @@ use std::collections::BTreeMap;
 
 /// The most causes that are shown for a source.
 const CAUSES: usize = 5;
-const LABEL_CAUSE: &str = "label";
-const NAME_CAUSE: &str = "name";
-const DEPRECATED: &str = "the vocabulary has deprecated it";
 
 /// The account of one label for one item.
 #[derive(Debug, Serialize)]
@@ -26,28 +26,41 @@ pub struct Explanation {
     pub name: Option<String>,
     /// Its probability under `calibrate`, and else its source's score. None if no source proposed it.
     pub score: Option<f32>,
+    /// That score for a person to read. It is never rounded across gamma, or to 0 or 1.
+    pub rounded: Option<String>,
     /// Whether it is emitted.
     pub emitted: bool,
     /// Why, or why not.
     pub decision: String,
+    /// What speaks for it, in a few plain sentences, strongest first.
+    pub reasons: Vec<String>,
     /// The number of its examples.
     pub examples: u32,
     /// What its own held-out record adds to its log-odds.
     pub offset: Option<f32>,
     /// What each source said.
     pub sources: Vec<Opinion>,
+    #[serde(skip)]
+    has_fields: bool,
 }
 
 impl Explanation {
-    /// Names its label, and the labels among its causes.
+    /// Names its label, and the labels among its causes and reasons.
     pub fn add_names(&mut self, naming: &Naming) {
         self.name = naming.name_of_key(&self.label).map(String::from);
         let causes = self.sources.iter_mut().flat_map(|opinion| &mut opinion.because);
-        for cause in causes.filter(|cause| [LABEL_CAUSE, NAME_CAUSE].contains(&cause.kind)) {
+        for cause in causes.filter(|cause| matches!(cause.kind, CauseKind::Label | CauseKind::Name)) {
             if let Some(name) = naming.name_of_key(&cause.name) {
                 cause.name = name.into();
             }
         }
+        self.reasons = reasons(&self.sources, self.has_fields);
+    }
+
+    /// Makes its reasons speak of fields' values in place of queries, if the model's table had fields.
+    pub fn add_roles(&mut self, roles: Option<&TableRoles>) {
+        self.has_fields = roles.is_some_and(|roles| roles.with(Role::Field).next().is_some());
+        self.reasons = reasons(&self.sources, self.has_fields);
     }
 }
 
@@ -69,40 +82,47 @@ pub struct Opinion {
 /// One thing that speaks for a label.
 #[derive(Debug, Serialize)]
 pub struct Cause {
-    /// `query`, `example`, `word`, `feature`, `label` or `name`.
-    pub kind: &'static str,
+    /// What it is.
+    pub kind: CauseKind,
     /// Which one.
     pub name: String,
+    /// The opening of its text, if it is an example that has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// Where the item has it, if it is a word.
+    #[serde(skip)]
+    pub zone: Option<Zone>,
     /// How much, on the source's own scale.
     pub weight: f32,
 }
 
-/// A decision on a candidate, in words.
-fn wording(decision: Decision, label: u32, selection: &Selection) -> String {
-    match (decision, &selection.bar) {
-        (Decision::Dropped, _) => "it is on the list of labels to drop".into(),
-        (Decision::Deprecated, _) => DEPRECATED.into(),
-        (Decision::Emitted, Bar::Top(top)) => format!("it is among the best {top}"),
-        (_, Bar::Top(top)) => format!("it is not among the best {top}"),
-        (Decision::Emitted, Bar::Probability { gamma, .. }) => {
-            format!("its probability reaches gamma, {gamma}")
-        }
-        (Decision::Withheld, Bar::Probability { gamma, .. }) => {
-            format!("its probability is below gamma, {gamma}")
-        }
-        (Decision::Pruned, Bar::Probability { gamma, .. }) => {
-            format!(
-                "it is pruned at gamma {gamma}: on held-out examples it was often proposed, and did no good"
-            )
-        }
-        (_, Bar::Pruning { gamma, counts }) => {
-            let verdict = if decision == Decision::Emitted { "kept" } else { "pruned" };
-            let counts = counts.get(label as usize).copied().unwrap_or_default();
-            format!(
-                "it is {verdict} at gamma {gamma}: on held-out examples it was right {} times in {}",
-                counts.tp,
-                counts.predicted()
-            )
+/// What a [`Cause`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(into = "&str")]
+pub enum CauseKind {
+    /// One of the item's queries.
+    Query,
+    /// A similar example.
+    Example,
+    /// One of the item's words.
+    Word,
+    /// One of the item's features.
+    Feature,
+    /// Another label.
+    Label,
+    /// The meaning of the label's own name.
+    Name,
+}
+
+impl From<CauseKind> for &str {
+    fn from(kind: CauseKind) -> Self {
+        match kind {
+            CauseKind::Query => "query",
+            CauseKind::Example => "example",
+            CauseKind::Word => "word",
+            CauseKind::Feature => "feature",
+            CauseKind::Label => "label",
+            CauseKind::Name => "name",
         }
     }
 }
@@ -126,23 +146,33 @@ struct Explainer<'a> {
 }
 
 impl Explainer<'_> {
+    /// Where the item has a word, its text before all else.
+    fn zone_of(&self, word: &str) -> Option<Zone> {
+        let has_word = |&zone: &Zone| self.item.zone(zone).words.iter().any(|own| own == word);
+        [Zone::Text, Zone::Name, Zone::Queries].into_iter().find(has_word)
+    }
+
     fn cause(&self, Reason { ground, weight }: Reason) -> Option<Cause> {
-        let query = |id: u32| Some(("query", self.binding.query_name(self.row, id)?.to_string()));
-        let (kind, name) = match ground {
+        let cause = |kind, name: &str| Cause { kind, name: name.into(), title: None, zone: None, weight };
+        let query = |id: u32| Some(cause(CauseKind::Query, self.binding.query_name(self.row, id)?));
+        let word = |word: &str| Cause { zone: self.zone_of(word), ..cause(CauseKind::Word, word) };
+        Some(match ground {
             Ground::Query(id) => query(id)?,
-            Ground::Example(name) => ("example", name),
-            Ground::Word(word) => ("word", word),
-            Ground::Label(label) => (LABEL_CAUSE, self.binding.key(label).into()),
-            Ground::Name(label) => (NAME_CAUSE, self.binding.key(label).into()),
+            Ground::Example { name, index } => {
+                let title = self.predictor.titles.get(index).map(String::from);
+                Cause { title, ..cause(CauseKind::Example, &name) }
+            }
+            Ground::Word(found) => word(&found),
+            Ground::Label(label) => cause(CauseKind::Label, self.binding.key(label)),
+            Ground::Name(label) => cause(CauseKind::Name, self.binding.key(label)),
             Ground::Column(column) => {
                 match self.predictor.featuriser.vectoriser.as_ref()?.origin(column, self.item) {
-                    Origin::Word(word) => ("word", word.into()),
+                    Origin::Word(found) => word(found),
                     Origin::Query(id) => query(id)?,
-                    Origin::Feature(feature) => ("feature", feature.to_string()),
+                    Origin::Feature(feature) => cause(CauseKind::Feature, &feature.to_string()),
                 }
             }
-        };
-        Some(Cause { kind, name, weight })
+        })
     }
 
     /// The weightiest distinct causes among some reasons.
@@ -179,35 +209,52 @@ impl Explainer<'_> {
     fn opinion(&self, source: usize, label: u32) -> Opinion {
         let proposal = &self.pooled.proposals[source];
         let index = proposal.ranking.iter().position(|candidate| candidate.id == label);
+        let mut reasons = proposal.findings.reasons(self.item, label);
+        reasons.retain(|reason| !matches!(reason.ground, Ground::Label(other) if other == label));
         Opinion {
             source: self.predictor.sources[source].kind(),
             place: index.map(|index| index + 1),
             score: index.map(|index| proposal.ranking[index].value),
             evidence: self.evidence(source, label),
-            because: self.causes(proposal.findings.reasons(self.item, label)),
+            because: self.causes(reasons),
+        }
+    }
+
+    /// Why a label is no candidate.
+    fn absence(&self, label: u32) -> String {
+        match self.selection.decide(Entry::new(label, 1.0), 0) {
+            ban @ (Decision::Dropped | Decision::Deprecated) => wording(ban, label, self.selection),
+            _ if self.predictor.is_rejected(self.binding, self.row, label) => {
+                "a reviewer rejected it for this item".into()
+            }
+            _ => "too little in the item points to it, so it was not considered".into(),
         }
     }
 
     fn explain(&self, label: u32) -> Explanation {
         let found = self.decided.iter().find(|known| known.label.id == label);
-        let decision = found.map(|found| wording(found.decision, label, self.selection));
-        let is_deprecated = self.predictor.labels.state(label) == LabelState::Deprecated;
-        let absence = if is_deprecated {
-            DEPRECATED
-        } else if self.predictor.is_rejected(self.binding, self.row, label) {
-            "a reviewer rejected it for this item"
-        } else {
-            "no source proposed it"
+        let score = found.map(|found| found.label.value);
+        let least_probability = match self.selection.bar {
+            Bar::Probability { gamma, .. } => Some(gamma),
+            Bar::Top(_) | Bar::Pruning { .. } => None,
         };
+        let sources: Vec<Opinion> =
+            (0..self.predictor.sources.len()).map(|source| self.opinion(source, label)).collect();
         Explanation {
             label: self.binding.key(label).into(),
             name: None,
-            score: found.map(|found| found.label.value),
+            score,
+            rounded: score.map(|score| rounded(score, least_probability)),
             emitted: found.is_some_and(|found| found.decision == Decision::Emitted),
-            decision: decision.unwrap_or_else(|| absence.into()),
+            decision: match found {
+                Some(found) => wording(found.decision, label, self.selection),
+                None => self.absence(label),
+            },
+            reasons: reasons(&sources, false),
             examples: self.predictor.labels.examples_of(label),
             offset: self.predictor.calibration.as_ref().map(|rule| rule.offset(label)),
-            sources: (0..self.predictor.sources.len()).map(|source| self.opinion(source, label)).collect(),
+            sources,
+            has_fields: false,
         }
     }
 }

@@ -12,13 +12,14 @@ use super::run::Run;
 use super::saved::Model;
 use super::selection::{Scoring, Selection};
 use super::settings::{Settings, candidates_for};
+use super::titles::Titles;
 use super::traits::Traits;
 use crate::features::Binding;
 use crate::items::Truth;
 use crate::labels::{LabelSet, LabelState};
 use crate::rules::RuleKind;
 use crate::rules::cut::Cut;
-use crate::sources::fit_all;
+use crate::sources::{SourceKind, fit_all};
 use crate::sparse::{Matrix, Rows};
 use crate::{Result, Watch};
 
@@ -107,12 +108,15 @@ impl Fit<'_> {
             depth: training.describes.then_some(depth),
         };
         let mut rule = (settings.rule != RuleKind::None).then(|| fitting.run()).transpose()?;
+        let names_examples =
+            kinds.iter().any(|kind| matches!(kind, SourceKind::Neighbours | SourceKind::Meaning));
         let predictor = Predictor {
             sources: fit_all(kinds, &training)?,
             labels,
             examples: examples.len(),
             featuriser: training.featuriser.clone(),
             rejected: examples.feedback.rejected.clone(),
+            titles: if names_examples { Titles::new(items, training.examples) } else { Titles::default() },
             depth,
             calibration: rule.as_mut().and_then(|rule| rule.calibration.take()),
         };

@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod cutter;
+mod decisions;
 mod embeddings;
 mod emitted;
 mod explain;
@@ -17,6 +18,7 @@ mod outcomes;
 mod predictor;
 mod preparation;
 mod ranker;
+mod reasons;
 mod record;
 mod repeats;
 mod rule_fitting;
@@ -26,11 +28,12 @@ mod score_order;
 mod selection;
 mod settings;
 mod summary;
+mod titles;
 mod traits;
 mod verdicts;
 
 pub use emitted::Emitted;
-pub use explain::{Cause, Explanation, Opinion};
+pub use explain::{Cause, CauseKind, Explanation, Opinion};
 pub use fit::NewModel;
 pub use labeller::{Labelled, Labeller};
 pub use preparation::Fit;

@@ -1,5 +1,6 @@
 //! The part of a model that scores an item's labels.
 
+use super::titles::Titles;
 use crate::evidence::ColumnReader;
 use crate::features::{Binding, Featuriser};
 use crate::feedback::PairSet;
@@ -25,6 +26,9 @@ pub(super) struct Predictor {
     /// The pairs that a reviewer rejected, which are never candidates.
     #[serde(default, skip_serializing_if = "PairSet::is_not_worth_saving")]
     pub rejected: PairSet,
+    /// The examples' titles, if they have texts and a source names examples among its reasons.
+    #[serde(default, skip_serializing_if = "Titles::is_empty")]
+    pub titles: Titles,
 }
 checked_on_load!(Predictor);
 

@@ -302,7 +302,7 @@ impl Findings for Search<'_> {
     fn reasons(&self, _item: &Item, label: u32) -> Vec<Reason> {
         let Neighbours { truth, names, .. } = self.source;
         let reason = |near: &Entry| Reason {
-            ground: Ground::Example(names.get(near.index()).into()),
+            ground: Ground::Example { name: names.get(near.index()).into(), index: near.index() },
             weight: near.value,
         };
         self.nearest.iter().filter(|near| truth.contains(near.index(), label)).map(reason).collect()

@@ -178,8 +178,13 @@ pub struct Reason {
 pub enum Ground {
     /// A query, by id.
     Query(u32),
-    /// An example, by name.
-    Example(String),
+    /// An example, which is like the item.
+    Example {
+        /// Its name.
+        name: String,
+        /// Its index among [`Training::examples`].
+        index: usize,
+    },
     /// A word of the item.
     Word(String),
     /// A column of the item's vector.

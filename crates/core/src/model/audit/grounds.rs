@@ -44,7 +44,7 @@ fn reasons(pooled: &Pooled, item: &Item, label: u32) -> Vec<Reason> {
 }
 
 fn example_of(reason: &Reason) -> Option<&String> {
-    if let Ground::Example(name) = &reason.ground { Some(name) } else { None }
+    if let Ground::Example { name, .. } = &reason.ground { Some(name) } else { None }
 }
 
 impl GroundsAsker<'_> {
@@ -52,7 +52,7 @@ impl GroundsAsker<'_> {
         let by_label =
             known.iter().map(|&other| (self.companions.rate(other, label), Grounds::GoesWith(other)));
         let by_input = reasons.into_iter().filter_map(|Reason { ground, weight }| match ground {
-            Ground::Example(name) => Some((weight, Grounds::Like(name))),
+            Ground::Example { name, .. } => Some((weight, Grounds::Like(name))),
             Ground::Word(word) => Some((weight, Grounds::Word(word))),
             _ => None,
         });

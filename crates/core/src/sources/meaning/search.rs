@@ -234,7 +234,7 @@ impl Findings for Search<'_> {
     fn reasons(&self, _item: &Item, label: u32) -> Vec<Reason> {
         let Spaces { truth, example_names, .. } = self.spaces;
         let by_example = |near: &Entry| Reason {
-            ground: Ground::Example(example_names.get(near.index()).into()),
+            ground: Ground::Example { name: example_names.get(near.index()).into(), index: near.index() },
             weight: near.value,
         };
         let by_name = self.names.nearest.product(&self.probes[self.index], label);
