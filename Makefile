@@ -1,6 +1,7 @@
 BIN := .venv/bin
 TOOLS := .venv/.installed
 ANNIF := .venv-annif/.installed
+NODE := node_modules/.package-lock.json
 
 .PHONY: test test-all package lint fuzz
 
@@ -8,19 +9,20 @@ test: package
 	cargo test
 	$(BIN)/pytest tests/python
 
-# These need Java and Chromium.
-test-all: package $(ANNIF)
+# These need Java, Chromium, Firefox and nginx.
+test-all: package $(ANNIF) $(NODE)
 	$(BIN)/pytest tests/system
 
 package: $(TOOLS)
 	VIRTUAL_ENV="$(CURDIR)/.venv" $(BIN)/maturin develop --quiet
 
-lint: $(TOOLS)
+lint: $(TOOLS) $(NODE)
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	node_modules/.bin/eslint --max-warnings 0 "crates/**/*.js"
 
 # This needs `cargo install cargo-fuzz`.
 fuzz:
@@ -34,6 +36,9 @@ $(TOOLS): requirements-dev.txt
 	python3 -m venv .venv
 	$(BIN)/pip install --quiet -r requirements-dev.txt
 	touch $@
+
+$(NODE): package-lock.json
+	npm ci --no-audit --no-fund
 
 $(ANNIF):
 	python3 -m venv .venv-annif
