@@ -9,7 +9,7 @@ test: package
 	cargo test
 	$(BIN)/pytest tests/python
 
-# These need Java, Chromium, Firefox and nginx.
+# These need Java, Chromium, Firefox, nginx and pdftotext.
 test-all: package $(ANNIF) $(NODE)
 	$(BIN)/pytest tests/system
 

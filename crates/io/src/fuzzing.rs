@@ -134,7 +134,7 @@ static TRAINED: LazyLock<(Items, Vec<u8>)> = LazyLock::new(|| {
         watch: &Unwatched,
     }
     .run()
-    .and_then(|new| new.assess(None).write(&mut bytes))
+    .and_then(|new| new.assess(None).model.write(&mut bytes))
     .expect("the sample trains");
     (items, bytes)
 });

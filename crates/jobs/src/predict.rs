@@ -122,6 +122,7 @@ impl Predict<'_> {
                 Outlets {
                     tables: long.iter_mut().collect(),
                     suggestions: tagged.is_some().then_some(&mut suggestions),
+                    usage: None,
                 },
                 model,
                 naming,

@@ -12,6 +12,7 @@ use labelprune_encoders::DiskCache;
 use labelprune_io::Column::{Number, Text};
 use labelprune_io::one_table::{Suggestion, Suggestions};
 use labelprune_io::{Cell, Column, Encoded, Format, Layout, Location, TableWriter};
+use labelprune_report::Usage;
 use std::path::Path;
 
 const WITH_ACTIONS: &[Column] = &[Text("item"), Text("label"), Number("score"), Text("action")];
@@ -73,6 +74,8 @@ pub(crate) struct Outlets<'a> {
     pub tables: Vec<&'a mut PredictionTable>,
     /// What keeps them for a tagged table.
     pub suggestions: Option<&'a mut Suggestions>,
+    /// What counts them for a report.
+    pub usage: Option<&'a mut Usage>,
 }
 
 /// Encodes the rows of one table, on any thread.
@@ -132,7 +135,7 @@ struct Part {
 
 /// Labels the items in `rows` and writes the predictions as they come.
 pub(crate) fn write(
-    Outlets { mut tables, mut suggestions }: Outlets,
+    Outlets { mut tables, mut suggestions, mut usage }: Outlets,
     model: &Model,
     naming: &Naming,
     selection: &Selection,
@@ -159,6 +162,9 @@ pub(crate) fn write(
             for (&row, ranking) in part.rows.iter().zip(part.labelled.labels.iter()) {
                 suggestions.push(row, ranking.iter().map(suggestion));
             }
+        }
+        if let Some(usage) = &mut usage {
+            usage.add(part.labelled.labels.entries(), binding);
         }
         for (table, encoded) in tables.iter_mut().zip(part.encoded) {
             table.writer.write(encoded)?;

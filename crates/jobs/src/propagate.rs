@@ -53,11 +53,11 @@ impl Propagate {
             .map(|output| PredictionTable::create(output, false, None, &training.input_paths))
             .transpose()?;
         let (new, dataset) = training.fit(reader)?;
-        let model = new.assess(None);
+        let model = new.assess(None).model;
         let selection = model.own_selection();
         let others = dataset.others();
         let emitted = predictions::write(
-            Outlets { tables: table.iter_mut().collect(), suggestions: None },
+            Outlets { tables: table.iter_mut().collect(), ..Outlets::default() },
             &model,
             &Naming::own(model.labels()),
             &selection,

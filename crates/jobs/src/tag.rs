@@ -11,7 +11,7 @@ use labelprune_core::model::{Emitted, Model, Summary, Traits};
 use labelprune_core::rules::cut::Cut;
 use labelprune_io::one_table::Suggestions;
 use labelprune_io::{Format, FrameWriter, Location, Output, Reader, TableWriter, make_folder};
-use labelprune_report::Report;
+use labelprune_report::{Report, Tagging, Usage};
 use serde::Serialize;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -132,11 +132,13 @@ impl Tag {
         let mut queue = queue_file.as_ref().map(create).transpose()?;
         let labels = new.unassessed().labels().clone();
         let naming = &Naming::own(&labels);
+        let mut usage = Usage::new(&labels);
         let mut label = |model: &Model| {
             predictions::write(
                 Outlets {
                     tables: std::iter::once(&mut predictions).chain(&mut queue).collect(),
                     suggestions: suggestions.as_mut(),
+                    usage: Some(&mut usage),
                 },
                 model,
                 naming,
@@ -148,12 +150,12 @@ impl Tag {
         };
         let mut save =
             |model: &Model| model_output.as_mut().map_or(Ok(()), |output| model_file::write(output, model));
-        let model;
+        let assessed;
         let emitted;
         if others.len() <= LARGE_RUN || matches!(new.unassessed().cut(), Cut::Precision(_)) {
             emitted = label(new.unassessed())?;
-            model = new.assess(Some(&emitted));
-            save(&model)?;
+            assessed = new.assess(Some(&emitted));
+            save(&assessed.model)?;
         } else {
             let sample: Vec<u32> = others.iter().copied().step_by(others.len() / SAMPLE).collect();
             let of_sample = predictions::write(
@@ -165,17 +167,18 @@ impl Tag {
                 &sample,
                 reader.watch,
             )?;
-            model = new.assess(Some(&of_sample));
+            assessed = new.assess(Some(&of_sample));
             // Saving a large model mostly waits for the disk, so it runs beside the labelling.
             emitted = std::thread::scope(|scope| {
-                let saving = scope.spawn(|| save(&model));
-                let emitted = label(&model);
+                let saving = scope.spawn(|| save(&assessed.model));
+                let emitted = label(&assessed.model);
                 saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
                 emitted
             })?;
         }
-        tables::write_verdicts(&mut verdicts, &model.verdicts(), Some(naming))?;
-        let report = Report::new(&model, items, &dataset.examples, Some(emitted))?.to_string();
+        tables::write_verdicts(&mut verdicts, &assessed.model.verdicts(), Some(naming))?;
+        let tagging = Tagging { emitted, usage: &usage };
+        let report = Report::new(&assessed, items, Some(tagging))?.to_string();
         if let Some(output) = &mut report_output {
             output.write_text(&report)?;
         }
@@ -192,14 +195,14 @@ impl Tag {
             output.commit()?;
         }
         let summary = Tagged {
-            summary: model.summary(),
+            summary: assessed.model.summary(),
             emitted,
             others: Group::labelled(Traits::of(items, &others), &emitted),
             output: self.folder.as_ref().map(|folder| folder.display().to_string()),
             queue: queue_file.as_ref().and_then(file_name),
             table: self.folder.as_ref().and(self.tagged.as_ref()).and_then(file_name),
         };
-        Ok(TagResults { summary, model, report })
+        Ok(TagResults { summary, model: assessed.model, report })
     }
 }
 

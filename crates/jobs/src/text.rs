@@ -8,7 +8,7 @@ use labelprune_core::rules::RuleKind;
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sources::SourceKind;
 use labelprune_report::numbers::{count, interval, percent};
-use labelprune_report::{measured_items, vocabulary_in_words};
+use labelprune_report::words::{headline, measured_items, setting_for_nine_in_ten, vocabulary_in_words};
 use serde::Serialize;
 use std::fmt::{Formatter, Result};
 
@@ -153,6 +153,11 @@ pub(crate) fn write_feedback(out: &mut Formatter, decisions: Option<Decisions>) 
 }
 
 pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
+    writeln!(out, "{}.", headline(summary))?;
+    if let Some(advice) = setting_for_nine_in_ten(summary) {
+        writeln!(out, "{advice}")?;
+    }
+    writeln!(out)?;
     if let Some(roles) = &summary.columns {
         roles::write(out, roles)?;
     }
@@ -183,9 +188,7 @@ pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
     if let Cut::Top(top) = summary.cut {
         writeln!(out, "Each item gets its best {} labels.", count(top))?;
     }
-    let Some(gamma) = summary.gamma else {
-        return writeln!(out, "No example was held out, so there is no figure for quality.");
-    };
+    let Some(gamma) = summary.gamma else { return Ok(()) };
     let why = match summary.cut {
         Cut::Precision(wanted) => format!(", chosen for a precision of {wanted}"),
         _ if summary.gamma_chosen => ", chosen for the best micro-F1".into(),

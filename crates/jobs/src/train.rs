@@ -122,7 +122,7 @@ impl Training {
     /// Fits a model, and writes nothing.
     pub fn run(&self, reader: Reader) -> Result<Model> {
         let (new, _) = self.check(Purpose::NewItems)?.fit(reader)?;
-        Ok(new.assess(None))
+        Ok(new.assess(None).model)
     }
 }
 
@@ -206,15 +206,15 @@ impl Train {
         }
 
         let (new, dataset) = training.fit(reader)?;
-        let model = new.assess(None);
+        let assessed = new.assess(None);
         reader.watch.begin("saving the model", 0);
-        model_file::write(&mut output, &model)?;
+        model_file::write(&mut output, &assessed.model)?;
         if let Some(mut report) = report {
-            report.write_text(&Report::new(&model, &dataset.items, &dataset.examples, None)?.to_string())?;
+            report.write_text(&Report::new(&assessed, &dataset.items, None)?.to_string())?;
             report.commit()?;
         }
         output.commit()?;
-        Ok(Trained(model.summary()))
+        Ok(Trained(assessed.model.summary()))
     }
 }
 

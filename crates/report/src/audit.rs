@@ -1,6 +1,7 @@
 //! An audit in words, for its tables, its summary and its report.
 
 use crate::numbers::{count, percent};
+use crate::words::name_of;
 use askama::Template;
 use labelprune_core::items::Items;
 use labelprune_core::labels::Naming;
@@ -10,11 +11,6 @@ use serde::Serialize;
 
 /// The rows of each list that the report shows.
 const SHOWN: usize = 200;
-
-fn name_of<'a>(label: u32, naming: &'a Naming) -> &'a str {
-    let key = naming.labels().keys.get(label as usize);
-    naming.name(label, key).unwrap_or(key)
-}
 
 /// The grounds of a finding, in a few words.
 pub fn reason(finding: &Finding, naming: &Naming) -> String {

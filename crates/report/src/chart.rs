@@ -7,8 +7,8 @@ use askama::Template;
 const ACROSS: [f64; 2] = [58.0, 422.0];
 const UP: [f64; 2] = [270.0, 34.0];
 
-/// Colours that stay apart for the colour-blind.
-pub const BLUE: &str = "#0b62c4";
+/// Colours that stay apart for the colour-blind, on white and on black.
+pub const BLUE: &str = "#2277dd";
 pub const ORANGE: &str = "#d9660b";
 pub const GREEN: &str = "#0a9572";
 pub const PURPLE: &str = "#a855a0";

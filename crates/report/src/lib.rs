@@ -4,12 +4,21 @@
 
 pub mod audit;
 mod chart;
+mod choices;
+mod directory;
 pub mod figures;
+mod groups;
+mod method;
+mod mistakes;
 pub mod numbers;
 mod page;
 mod plots;
+mod sample;
+mod usage;
+pub mod words;
 
-pub use page::{Report, measured_items, vocabulary_in_words};
+pub use page::Report;
+pub use usage::{Tagging, Usage};
 
 /// The style sheet that every page starts from.
 pub const BASE_STYLE: &str = include_str!("../templates/base.css");

@@ -7,7 +7,7 @@ use labelprune_theory::PowerLaw;
 
 /// The colours of the methods, in the order of [`Curves::tallies`].
 const COLOURS: [&str; 5] = [GREY, PURPLE, GREEN, ORANGE, BLUE];
-const INK: &str = "#161b22";
+const INK: &str = "currentColor";
 
 fn lowest_gamma(curves: &Curves) -> f64 {
     curves.gammas().next().unwrap_or_default()
@@ -29,11 +29,11 @@ fn methods(curves: &Curves, point: impl Fn(f64, &Tally) -> Option<[f64; 2]>) -> 
 pub fn gain(curves: &Curves, own: &Figures) -> Chart {
     let lowest = lowest_gamma(curves);
     let best = curves.tallies(lowest).iter().map(|(_, tally)| tally.gain(lowest)).fold(0.01, f64::max);
-    let chosen = Series::new("chosen cut", INK, Stroke::Rings, [[own.gamma, own.gain]]);
+    let chosen = Series::new("this setting", INK, Stroke::Rings, [[own.gamma, own.gain]]);
     Chart {
         title: "Gain by the cost of a wrong label".into(),
         x: Axis::new("gamma", Scale::Plain, [0.0, 1.0]),
-        y: Axis::new("gain", Scale::Percent, [-0.25 * best, 1.05 * best]),
+        y: Axis::new("gain", Scale::Percent, [(-0.25 * best).min(1.1 * own.gain), 1.05 * best]),
         series: methods(curves, |gamma, tally| Some([gamma, tally.gain(gamma)])).chain([chosen]).collect(),
     }
 }
@@ -46,7 +46,7 @@ pub fn precision(curves: &Curves, own: &Figures) -> Chart {
         .fold(own.recall, f64::max);
     // A precision from a handful of labels would be noise.
     let point = |_, tally: &Tally| (tally.emitted() >= 30.0).then(|| [tally.recall(), tally.precision()]);
-    let chosen = Series::new("chosen cut", INK, Stroke::Rings, [[own.recall, own.precision]]);
+    let chosen = Series::new("this setting", INK, Stroke::Rings, [[own.recall, own.precision]]);
     Chart {
         title: "Precision against recall".into(),
         x: Axis::new("recall", Scale::Percent, [0.0, (1.05 * most).min(1.0)]),

@@ -25,6 +25,9 @@ pub struct Point {
 pub struct Curve {
     /// By rising cut.
     pub points: Vec<Point>,
+    /// For each point, the number of items that get a label. It is not saved.
+    #[serde(skip)]
+    labelled: Vec<usize>,
 }
 
 /// A candidate that passes some cuts.
@@ -37,12 +40,14 @@ struct Passing {
 /// For each cut, what changes when it is taken in place of the next higher.
 struct Changes {
     by_cut: Vec<Tally>,
+    /// The items that get their first label there.
+    labelled: Vec<usize>,
     passing: Vec<Passing>,
 }
 
 impl Changes {
     fn new(cuts: usize) -> Self {
-        Self { by_cut: vec![Tally::default(); cuts], passing: Vec::new() }
+        Self { by_cut: vec![Tally::default(); cuts], labelled: vec![0; cuts], passing: Vec::new() }
     }
 
     /// Adds an item, whose candidates are in `passing`.
@@ -54,6 +59,9 @@ impl Changes {
             highest.add(&before);
         }
         self.passing.sort_unstable();
+        if let Some(best) = self.passing.last() {
+            self.labelled[best.cuts - 1] += 1;
+        }
         for Passing { cuts, is_true } in self.passing.drain(..).rev() {
             if is_true {
                 right += 1.0
@@ -71,7 +79,16 @@ impl Changes {
         for (sum, more) in self.by_cut.iter_mut().zip(&other.by_cut) {
             sum.add(more);
         }
+        for (sum, more) in self.labelled.iter_mut().zip(&other.labelled) {
+            *sum += more;
+        }
         self
+    }
+}
+
+impl FromIterator<Point> for Curve {
+    fn from_iter<Points: IntoIterator<Item = Point>>(points: Points) -> Self {
+        Self { points: points.into_iter().collect(), labelled: Vec::new() }
     }
 }
 
@@ -112,7 +129,13 @@ impl Curve {
             points.push(Point { cut, tally });
         }
         points.reverse();
-        Self { points }
+        let labelled = (0..cuts.len()).map(|cut| changes.labelled[cut..].iter().sum()).collect();
+        Self { points, labelled }
+    }
+
+    /// The number of items that get a label at one of its cuts, if it was made by [`Curve::new`].
+    pub fn labelled_at(&self, cut: f64) -> Option<usize> {
+        self.labelled.get(self.points.iter().position(|point| point.cut == cut)?).copied()
     }
 
     /// The tally at one of its cuts.
@@ -145,7 +168,10 @@ mod tests {
             let candidates = Matrix::from_fn(shape, |item, row| row.extend(pairs(item).map(|(c, id)| Entry::new(id, c.0.into()))));
             let truth = Matrix::from_fn(shape, |item, row| row.extend(pairs(item).filter(|(c, _)| c.1).map(|(_, id)| Entry::new(id, 1.0))));
             let judged = Judged::new(candidates, |item| truth.row(item));
-            for Point { cut, tally } in Curve::new(&judged, 0..items.len(), &[2.0, 3.0, 7.5], |_, c| c.value).points {
+            let curve = Curve::new(&judged, 0..items.len(), &[2.0, 3.0, 7.5], |_, c| c.value);
+            for &Point { cut, tally } in &curve.points {
+                let labelled = judged.candidates.rows().filter(|row| row.iter().any(|c| f64::from(c.value) >= cut));
+                prop_assert_eq!(curve.labelled_at(cut), Some(labelled.count()));
                 let mut plain = Tally::default();
                 for item in &items {
                     let count = |least: f64, hit| item.iter().filter(|c| f64::from(c.0) >= least && c.1 == hit).count() as f64;

@@ -7,6 +7,7 @@ use super::outcomes::Outcomes;
 use super::predictor::Predictor;
 use super::preparation::{Fit, Prepared};
 use super::record::TrainingRecord;
+use super::results::Results;
 use super::rule_fitting::RuleFitting;
 use super::run::Run;
 use super::saved::Model;
@@ -71,6 +72,14 @@ pub struct NewModel {
     judging: Option<Judging>,
 }
 
+/// A model with its figures.
+pub struct Assessed {
+    /// The whole model.
+    pub model: Model,
+    /// What lies behind its figures, unless no example was held out.
+    pub results: Option<Results>,
+}
+
 impl NewModel {
     /// The model, still without its figures.
     pub fn unassessed(&self) -> &Model {
@@ -79,11 +88,11 @@ impl NewModel {
 
     /// The whole model. Its figures are for items like those of a `run` by its own cut, or else for
     /// new items that have no twin.
-    pub fn assess(self, run: Option<&Emitted>) -> Model {
+    pub fn assess(self, run: Option<&Emitted>) -> Assessed {
         let Self { mut model, judging } = self;
-        model.record.assessment =
-            judging.map(|judging| judging.assess(model.labels(), &model.own_selection(), run));
-        model
+        let (assessment, results) = judging.map(|judging| judging.assess(&model, run)).unzip();
+        model.record.assessment = assessment;
+        Assessed { model, results }
     }
 }
 

@@ -5,10 +5,11 @@ use super::emitted::Emitted;
 use super::matching::{FEWEST, level, matching};
 use super::outcomes::Outcomes;
 use super::record::{Assessment, Curves, Measured};
+use super::results::{Decided, Results, choices};
 use super::rule_fitting::{FittedRule, TwinFindings};
+use super::saved::Model;
 use super::selection::{Selection, ceiling};
 use super::settings::Settings;
-use crate::labels::LabelSet;
 use crate::metrics::{BandCounts, Counts, Curve, Judged, Reliability, Tally};
 use crate::rules::ceilings::ceilings;
 use crate::rules::cut::{Cut, grid};
@@ -169,7 +170,9 @@ impl Judging {
     }
 
     /// The figures of the model's own selection. A promise is at the run's gamma, or else is kept on the measured items.
-    pub fn assess(&self, labels: &LabelSet, selection: &Selection, run: Option<&Emitted>) -> Assessment {
+    pub fn assess(&self, model: &Model, run: Option<&Emitted>) -> (Assessment, Results) {
+        let labels = model.labels();
+        let selection = &model.own_selection();
         let settled = run.and_then(|run| run.gamma).map(|gamma| selection.settled(gamma));
         let selection = settled.as_ref().unwrap_or(selection);
         let (outcomes, measured) = self.choose(selection, run);
@@ -182,20 +185,26 @@ impl Judging {
         let figures = |judged: Judged| judged.tally().figures(gamma);
         let calibrates = outcomes.calibrated.is_some();
         let vocabulary = &labels.vocabulary;
+        let curves = self.curves(&outcomes);
+        let results = Results {
+            measured: Decided::new(&outcomes, self.emitted(&outcomes, selection)),
+            held_out: Decided::new(&self.held_out, selection.cut_all(&self.held_out.own().candidates)),
+            choices: choices(&model.cutter, labels, &outcomes, curves.own()),
+        };
         let counts = BandCounts {
-            outcomes: &Counts::of_all(&judge(&outcomes)),
+            outcomes: &Counts::of_all(&results.measured.emitted),
             truths: &outcomes.truth.labels.column_counts(outcomes.rows.iter().copied()),
             examples: &labels.examples,
             held_out: self.validation.is_none(),
         };
-        Assessment {
+        let assessment = Assessment {
             items: outcomes.rows.len(),
             measured,
             twins: Some(self.twins.record),
-            curves: self.curves(&outcomes),
+            curves,
             baselines_pool: calibrates,
             gamma,
-            top: selection.gamma().is_none().then(|| figures(judge(&outcomes))),
+            top: selection.gamma().is_none().then(|| results.measured.emitted.tally().figures(gamma)),
             without_parents: outcomes
                 .truth
                 .without_parents
@@ -204,11 +213,12 @@ impl Judging {
             with_twins: (measured == Measured::WithoutTwins)
                 .then(|| figures(judge(&self.held_out.select(&self.by_twins(true))))),
             reliability: outcomes.calibrated.as_ref().map(Reliability::of).unwrap_or_default(),
-            by_frequency: if calibrates { counts.bands(gamma) } else { Vec::new() },
+            by_frequency: counts.bands(gamma),
             groups: vocabulary.is_given().then(|| counts.groups(|label| vocabulary.lists(label), gamma)),
             counted: self.held_out.rows.len(),
             before: self.before.clone(),
-            after: calibrates.then(|| Counts::of_all(&judge(&self.held_out)).into()),
-        }
+            after: calibrates.then(|| Counts::of_all(&results.held_out.emitted).into()),
+        };
+        (assessment, results)
     }
 }

@@ -13,6 +13,9 @@ use crate::rules::cut::Cut;
 use crate::sources::{Fitted, SourceKind};
 use serde::Serialize;
 
+/// Nine right in ten, in percent, which is what people most often ask for.
+const HIGH_PRECISION: u8 = 90;
+
 /// The figures of one method.
 #[derive(Clone, Debug, Serialize)]
 pub struct Method {
@@ -103,6 +106,9 @@ pub struct Summary {
     pub gain: Option<f64>,
     /// Its 95% interval.
     pub gain_interval: Option<[f64; 2]>,
+    /// The highest precision in whole percent, up to 90, that could be promised in place of its cut.
+    #[serde(skip)]
+    pub high_precision: Option<f64>,
     /// The baselines, and last the model itself.
     pub methods: Vec<Method>,
     /// The source whose candidates the baselines start from, unless they start from those of all.
@@ -176,6 +182,10 @@ impl Model {
             gain: own.map(|own| own.gain),
             gain_interval: own.map(|own| own.gain_interval),
             methods,
+            high_precision: (1..=HIGH_PRECISION)
+                .rev()
+                .map(|percent| f64::from(percent) / 100.0)
+                .find(|&precision| self.select(Some(Cut::Precision(precision)), &[]).is_ok()),
             pruned: found.map_or(0, |_| self.verdicts().count(Verdict::Prune)),
             dropped: self.labels().count(LabelState::Dropped),
             crowded: self.record.crowded,

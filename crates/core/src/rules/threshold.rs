@@ -43,7 +43,7 @@ fn tuned(known: &Curve, fresh: &Curve, gamma: f64) -> Tally {
 pub fn curve(known: &Judged, fresh: &Judged, gammas: &[f64]) -> Curve {
     let thresholds = thresholds(known);
     let [known, fresh] = [known, fresh].map(|judged| by_score(judged, 0..judged.items(), &thresholds));
-    Curve { points: gammas.iter().map(|&cut| Point { cut, tally: tuned(&known, &fresh, cut) }).collect() }
+    gammas.iter().map(|&cut| Point { cut, tally: tuned(&known, &fresh, cut) }).collect()
 }
 
 /// The outcome at each gamma when each half of the items is cut at the other's best threshold.
@@ -55,5 +55,5 @@ pub fn crossed_curve(judged: &Judged, gammas: &[f64]) -> Curve {
         tally.add(&tuned(&first, &second, cut));
         Point { cut, tally }
     };
-    Curve { points: gammas.iter().map(point).collect() }
+    gammas.iter().map(point).collect()
 }
