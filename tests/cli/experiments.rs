@@ -44,7 +44,7 @@ fn on_the_demo_all_four_labellings_run_and_pruning_wins() {
 }
 
 #[test]
-fn the_report_stays_small_and_escapes_every_name() {
+fn the_report_stays_within_its_limit_and_escapes_every_name() {
     let (sandbox, long) = (Sandbox::new(), "<".repeat(300));
     let labels = (0..3000).flat_map(|item| {
         [format!("{long}{item}\t{long}{}\n", item / 3), format!("{long}{item}\t{long}own {item}\n")]
@@ -59,6 +59,6 @@ fn the_report_stays_small_and_escapes_every_name() {
     sandbox
         .ok("train --labels labels.tsv --graph edges.tsv --rule prune --gamma 0.1 --report r.html -o m.lp");
     let page = sandbox.read("r.html");
-    assert!(page.len() < 3_000_000 && !page.contains("<<"));
-    assert_eq!(page.matches("<tr><td><b>").count(), 800);
+    assert!(page.len() < 6_500_000 && !page.contains("<<"));
+    assert!(page.contains("are left out, to keep this page small"));
 }

@@ -64,6 +64,12 @@ impl Columns {
     }
 }
 
+/// The most bytes that a text takes in the page.
+fn escaped_size(text: &str) -> usize {
+    let size = |byte: u8| if byte == b'<' || byte < b' ' { "\\u0000".len() } else { 1 };
+    text.bytes().map(size).sum()
+}
+
 /// All that is known of the labels.
 pub struct Records<'a> {
     pub naming: &'a Naming<'a>,
@@ -143,7 +149,7 @@ impl Records<'_> {
         let mut columns = Columns::default();
         let mut bytes = 0;
         for record in labels.into_iter().map(record).chain(new_labels.map(new_record)).take(MOST_LABELS) {
-            bytes += record.name.len() + record.aliases.len();
+            bytes += escaped_size(&record.name) + escaped_size(&record.aliases);
             if bytes > MOST_BYTES {
                 break;
             }
