@@ -112,9 +112,28 @@ def test_annifs_api_follows_its_protocol(server):
     assert [(each["document_id"], len(each["results"])) for each in batch] == [("d", 1), (None, 0)]
 
 
+def test_labels_are_completed_and_any_can_be_asked_about(server):
+    found = ask(server, "/v1/labels?q=GOTHIC_light-houses&limit=2")["labels"]
+    assert found[0]["label"] == "Gothic lighthouses" and found[0]["examples"] > 0
+    commonest = [match["examples"] for match in ask(server, "/v1/labels")["labels"]]
+    assert len(commonest) == 10 and commonest == sorted(commonest, reverse=True)
+
+    [item] = ask(server, "/v1/predict", {"items": [{"text": TEXT}], "about": ["Castles", "lighthouses"]})["items"]
+    assert [(one["label"], one["emitted"]) for one in item["about"]] == [("Castles", False), ("Lighthouses", True)]
+    assert any("“lighthouse”" in reason for reason in item["about"][1]["reasons"])
+
+
+def test_an_explained_item_says_what_the_model_knows_of_it(server):
+    known = ask(server, "/health")["common_queries"][0]
+    item = {"text": "Gothic zzzz zzzz", "queries": [{"query": known}, {"query": "qqqq"}]}
+    recognised = ask(server, "/v1/predict", {"items": [item], "explain": True})["items"][0]["recognised"]
+    assert recognised["text"] == {"words": 3, "known": 1, "unknown": ["zzzz"], "shortened": False}
+    assert {query["query"]: query["known"] for query in recognised["queries"]} == {known: True, "qqqq": False}
+
+
 def test_the_openapi_document_lists_paths_that_answer(server):
     paths = ask(server, "/openapi.json")["paths"]
-    assert len(paths) == 7
+    assert len(paths) == 8
     for path, methods in paths.items():
         answer = ask(server, path.replace("{id}", "model"), b"" if "post" in methods else None)
         assert answer.get("status") not in (404, 405), path
@@ -124,6 +143,10 @@ def test_bad_requests_get_problems_that_name_the_cause(server):
     for path, body, status, cause in [
         ("/nowhere", None, 404, "path"),
         ("/v1/predict", None, 405, "method"),
+        ("/v1/labels?limit=101", None, 400, "100 labels"),
+        ("/v1/labels?query=a", None, 400, "query"),
+        ("/v1/predict", {"items": [{"text": TEXT}], "about": ["zzzz"]}, 400, "zzzz"),
+        ("/v1/predict", {"items": [{"text": TEXT}], "about": ["Castles"] * 9}, 400, "8 labels"),
         ("/v1/projects/%ff", None, 404, "model"),
         ("/v1/projects/model/suggest", "limit=3", 400, "text"),
         ("/v1/projects/model/suggest", "text=a&threshold=2", 400, "threshold"),

@@ -57,7 +57,7 @@ fn absent(problem: String) -> Error {
 }
 
 /// The label that the user means by a key, a `<URI>` or a name.
-fn find_label(model: &Model, binding: &Binding, typed: &str) -> Result<u32> {
+pub(crate) fn find_label(model: &Model, binding: &Binding, typed: &str) -> Result<u32> {
     if let Some(label) = binding.find_label(typed) {
         return Ok(label);
     }

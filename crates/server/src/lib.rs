@@ -5,6 +5,8 @@
 mod annif;
 mod connections;
 mod items;
+mod labels;
+mod page;
 mod predict;
 mod problem;
 mod routes;

@@ -6,7 +6,7 @@ use crate::service::Service;
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
-use labelprune_core::model::Explanation;
+use labelprune_core::model::{Explanation, Recognition};
 use labelprune_core::rules::cut::Cut;
 use labelprune_jobs::online::{Request, ScoredLabel};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,8 @@ use utoipa::ToSchema;
 const TOP: usize = 200;
 /// The most items to explain at once.
 const EXPLAINED: usize = 16;
+/// The most labels to ask about at once. Each costs a search for every item.
+const ABOUT: usize = 8;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,9 +31,11 @@ pub struct Question {
     drop: Option<Vec<String>>,
     /// The language of names, in place of the server's.
     language: Option<String>,
-    /// Whether to say why each label is emitted, and why the next three are not.
+    /// Whether to say why each label is emitted, and why the next three are not, and which words and queries are known.
     #[serde(default)]
     explain: bool,
+    /// Up to 8 labels to explain for each item, whether it gets them or not, each by its key or its name.
+    about: Option<Vec<String>>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -53,6 +57,15 @@ pub struct Labelled {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<Object>>)]
     explanations: Option<Vec<Explanation>>,
+    /// With `explain`: in `text`, how many `words` were read and are `known`, the first `unknown` ones, and whether
+    /// it was `shortened`; in `queries`, whether each `query` is `known` or `has_known_words`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    recognised: Option<Recognition>,
+    /// An explanation of each label in the request's `about`, in its order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(value_type = Vec<Object>, required = false)]
+    about: Vec<Explanation>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -62,8 +75,13 @@ pub struct Answer {
 }
 
 fn answer(service: &Service, question: Question) -> Result<Answer, Problem> {
-    if question.top.is_some_and(|top| top > TOP) || (question.explain && question.items.len() > EXPLAINED) {
+    let about = question.about.unwrap_or_default();
+    let explains = question.explain || !about.is_empty();
+    if question.top.is_some_and(|top| top > TOP) || (explains && question.items.len() > EXPLAINED) {
         return Err(Problem::bad(format!("the limits are a top of {TOP}, and {EXPLAINED} items to explain")));
+    }
+    if about.len() > ABOUT {
+        return Err(Problem::bad(format!("\"about\" is past the limit of {ABOUT} labels")));
     }
     let ids: Vec<_> = question.items.iter().map(|item| item.id.clone()).collect();
     let columns = service.model.description().columns.as_ref();
@@ -76,6 +94,7 @@ fn answer(service: &Service, question: Question) -> Result<Answer, Problem> {
         drop: question.drop.unwrap_or_default(),
         language: question.language,
         explain: question.explain,
+        about,
     };
     let mut items = Vec::new();
     for (id, item) in ids.into_iter().zip(service.label(&request)?) {
@@ -84,7 +103,13 @@ fn answer(service: &Service, question: Question) -> Result<Answer, Problem> {
             score,
             name,
         });
-        items.push(Labelled { id, labels: labels.collect(), explanations: item.explanations });
+        items.push(Labelled {
+            id,
+            labels: labels.collect(),
+            explanations: item.explanations,
+            recognised: item.recognised,
+            about: item.about,
+        });
     }
     Ok(Answer { items })
 }

@@ -2,10 +2,9 @@
 
 use crate::problem::Problem;
 use crate::service::Service;
-use crate::{annif, predict};
+use crate::{annif, labels, page, predict};
 use axum::extract::State;
-use axum::http::{StatusCode, header};
-use axum::response::{Html, IntoResponse};
+use axum::http::StatusCode;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::{Value, json};
@@ -16,6 +15,7 @@ use utoipa::OpenApi;
     info(title = "labelprune"),
     paths(
         predict::predict,
+        labels::labels,
         annif::info,
         annif::projects,
         annif::project,
@@ -39,23 +39,20 @@ async fn health(State(service): State<&'static Service>) -> Json<Value> {
         "labels": model.labels,
         "examples": model.examples,
         "inputs": model.inputs,
+        "common_queries": model.common_queries,
+        "encoder": model.has_encoder,
         "columns": model.columns,
         "language": model.language,
         "languages": model.vocabulary.as_ref().map(|vocabulary| &vocabulary.languages),
     }))
 }
 
-async fn page() -> impl IntoResponse {
-    let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; connect-src 'self'; img-src data:";
-    ([(header::CONTENT_SECURITY_POLICY, policy)], Html(include_str!("page.html")))
-}
-
 pub fn router(service: &'static Service) -> Router {
-    Router::new()
-        .route("/", get(page))
+    page::routes()
         .route("/health", get(health))
         .route("/openapi.json", get(async || Json(Api::openapi())))
         .route("/v1/predict", post(predict::predict))
+        .route("/v1/labels", get(labels::labels))
         .route("/v1/", get(annif::info))
         .route("/v1/projects", get(annif::projects))
         .route("/v1/projects/{id}", get(annif::project))

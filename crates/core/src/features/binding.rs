@@ -76,7 +76,7 @@ impl<'a> Binding<'a> {
 
     /// The model's id of one of the items' queries.
     #[inline]
-    fn query_id(&self, query: u32) -> Option<u32> {
+    pub(crate) fn query_id(&self, query: u32) -> Option<u32> {
         match &self.query_ids {
             Some(ids) => ids[query as usize],
             None => Some(query).filter(|&query| (query as usize) < self.featuriser.queries.len()),

@@ -26,7 +26,7 @@ pub struct GraphWords {
 }
 
 /// Cuts a title or a URL into words.
-pub(super) fn read_name(tokenisation: Tokenisation, name: &str, text: &mut Text) {
+pub(crate) fn read_name(tokenisation: Tokenisation, name: &str, text: &mut Text) {
     tokenisation.read(&percent_decode_str(name).decode_utf8_lossy(), text);
 }
 

@@ -12,6 +12,7 @@ mod weighting;
 pub use binding::{Binding, Question};
 pub use embedder::{Centring, Embedder, Parts, dense_length};
 pub use featuriser::{Featuriser, Needs};
+pub(crate) use graph_words::read_name;
 pub use graph_words::{GraphWords, label_wording};
 pub use item::{Item, Zone};
 pub use vectoriser::{Origin, Vectoriser};

@@ -1,5 +1,6 @@
 //! The labels that a model knows.
 
+mod completion;
 mod finding;
 mod language;
 mod names;
@@ -7,6 +8,7 @@ mod naming;
 mod set;
 mod vocabulary;
 
+pub use completion::Completer;
 pub use finding::keys_of;
 pub use language::usual_language;
 pub use names::{LabelName, LabelNames, NameKind, NamesBuilder};

@@ -9,6 +9,7 @@ use crate::evidence::{CandidatePool, Part, TypedPart};
 use crate::features::Item;
 use crate::sources::{Findings, Ground, Material, Reason, Request, Scorer, Source, Training};
 use crate::sparse::{Accumulator, Entry, keep_best, rank, sum_repeats};
+use crate::text::Term;
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +66,13 @@ const LIMITS: Limits = Limits {
 pub struct NameMatching {
     limits: Limits,
     index: NameIndex,
+}
+
+impl NameMatching {
+    /// Whether some label's name has a term.
+    pub(crate) fn knows(&self, term: Term) -> bool {
+        self.index.find(term).is_some()
+    }
 }
 
 impl Source for NameMatching {
