@@ -101,6 +101,7 @@ def test_a_stopped_server_is_named_and_can_be_tried_again(page, server, program,
             page.get_by_role("button", name="Try again").click()
             expect(page.locator("#given")).to_contain_text("Bridges")
             expect(page.locator("#retry")).to_be_hidden()
+            expect(page.locator("#status")).to_be_focused()
         finally:
             again.kill()
 

@@ -42,8 +42,9 @@ function remarksOnQueries(queries, prefix) {
 }
 
 class Field {
-  /** With no `rows` it is a single line. */
-  constructor({ id, title, hint = "", rows }) {
+  /** With no `rows` it is a single line. It has a `column` if the model learned from one table. */
+  constructor({ id, title, hint = "", rows, column }) {
+    this.column = column;
     this.control = rows ? element("textarea", { id, rows }) : element("input", { id, type: "text" });
     this.feedback = element("div", { id: `${id}-feedback`, className: "feedback" });
     this.feedback.setAttribute("aria-live", "polite");
@@ -118,13 +119,12 @@ export class Inputs {
   #addColumns() {
     const { columns, inputs, common_queries: commonQueries } = this.#model;
     for (const [index, { name, role, lists }] of columns.entries()) {
-      const field = { id: `column-${index}`, title: name };
+      const field = { id: `column-${index}`, title: name, column: name };
       if (role === "text" && inputs.includes("texts")) {
-        this.#texts.push(Object.assign(new Field({ ...field, rows: 2 }), { column: name }));
+        this.#texts.push(new Field({ ...field, rows: 2 }));
       } else if (role === "field" && inputs.includes("graph")) {
         const several = lists === "single" ? {} : { hint: "one a line", rows: 2 };
-        const made = new QueryField({ ...field, ...several, prefix: `${name.trim()}:`, commonQueries });
-        this.#queries.push(Object.assign(made, { column: name }));
+        this.#queries.push(new QueryField({ ...field, ...several, prefix: `${name.trim()}:`, commonQueries }));
       }
     }
   }

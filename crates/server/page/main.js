@@ -13,6 +13,8 @@ const WAITING = "Waiting for the server…";
 function setStatus(message, { isFailure = false, retry = null } = {}) {
   if (byId("status").textContent !== message) byId("status").textContent = message;
   byId("state").classList.toggle("failed", isFailure);
+  // A button that is hidden would drop the keyboard's focus.
+  if (!retry && document.activeElement === byId("retry")) byId("status").focus();
   byId("retry").hidden = !retry;
   byId("retry").onclick = retry;
 }
@@ -33,7 +35,7 @@ function introduce(model) {
   // Most models' files have one name, so the address and the size tell tabs apart.
   document.title = `${model.project}, ${labels}, at ${location.host}${location.pathname.replace(/\/$/, "")} · labelprune`;
   byId("project").textContent = model.project;
-  byId("model").textContent = `It chooses among ${labels}, and learned from ${counted(model.examples, "example")}.`;
+  byId("model").textContent = `It learned ${labels} from ${counted(model.examples, "example")}.`;
 }
 
 function start(model) {

@@ -4,17 +4,21 @@ import { byId, counted, element, nameOf } from "./elements.js";
 
 const PROBABILITY = {
   unit: "Probability",
-  meaning: "The probability is the chance that the label is right for this item. Open a label to see why.",
+  meaning: "The probability is the chance that the label is right for this item.",
   hasBar: true,
 };
 const SCORE = {
   unit: "Score",
-  meaning: "A score only puts this item’s labels in order. It is not a probability. Open a label to see why.",
+  meaning: "A score only puts this item’s labels in order. It is not a probability.",
   hasBar: false,
 };
+const PRUNING = "Gamma goes by each label’s past record, so it may withhold one with a high score.";
+
+/** Lets a line end after an underscore, which many labels have for a space. */
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, element("wbr", {})]);
 
 function summary(explanation, { unit, hasBar }) {
-  const made = element("summary", {}, element("span", { className: "name" }, nameOf(explanation)));
+  const made = element("summary", {}, element("span", { className: "name" }, ...breakable(nameOf(explanation))));
   if (explanation.rounded === null) return made;
   const title = element("span", { className: "unseen" }, `, ${unit.toLowerCase()} `);
   made.append(title, element("b", { className: "number" }, explanation.rounded));
@@ -48,7 +52,8 @@ export class Results {
   constructor(model) {
     this.#scale = model.rule === "calibrate" ? PROBABILITY : SCORE;
     for (const title of document.querySelectorAll(".unit")) title.textContent = this.#scale.unit;
-    byId("meaning").textContent = this.#scale.meaning;
+    const pruning = model.rule === "prune" ? [PRUNING] : [];
+    byId("meaning").textContent = [this.#scale.meaning, ...pruning, "Open a label to see why."].join(" ");
   }
 
   #row(explanation, { isAsked }) {

@@ -55,6 +55,11 @@ mod tests {
     use super::*;
 
     #[test]
+    fn an_empty_record_is_not_counted_out() {
+        assert!(record(Counts::default()).starts_with("it was never proposed"));
+    }
+
+    #[test]
     fn rounding_never_crosses_gamma_or_reaches_certainty() {
         assert_eq!(rounded(0.4321, Some(0.6)), "0.43");
         assert_eq!(rounded(0.5996, Some(0.6)), "0.5996");

@@ -26,6 +26,7 @@ fn write_title(text: &str, title: &mut String) {
     title.clear();
     title.extend(kept.trim_end().chars().map(|letter| if letter.is_control() { ' ' } else { letter }));
     if !is_whole {
+        title.truncate(title.trim_end_matches([' ', ',', '.', ';', ':']).len());
         title.push('…');
     }
 }
@@ -70,6 +71,7 @@ mod tests {
         assert_eq!(title(" Emma\r\nA novel"), "Emma");
         assert_eq!(title("Tab\tstop"), "Tab stop");
         assert_eq!(title(&"abcdefghi ".repeat(20)), "abcdefghi ".repeat(5) + "abcdefghi…");
+        assert_eq!(title(&"abcdefgh, ".repeat(20)), "abcdefgh, ".repeat(5) + "abcdefgh…");
         assert_eq!(title(&"語".repeat(100)), "語".repeat(21) + "…");
     }
 }
