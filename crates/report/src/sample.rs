@@ -33,7 +33,8 @@ pub struct SampledItem {
     pub next: Option<SampledLabel>,
 }
 
-fn sampled(mut explanation: Explanation, naming: &Naming) -> SampledLabel {
+fn sampled(mut explanation: Explanation, model: &Model, naming: &Naming) -> SampledLabel {
+    explanation.add_roles(model.roles());
     explanation.add_names(naming);
     SampledLabel {
         name: short(explanation.name.as_ref().unwrap_or(&explanation.label)),
@@ -58,8 +59,8 @@ pub fn sample(model: &Model, items: &Items, rows: &[u32], cut: Option<Cut>) -> R
             name: (!title.is_empty()).then(|| name.clone()),
             title: if title.is_empty() { name } else { title },
             more: given.len().saturating_sub(LABELS),
-            given: given.into_iter().take(LABELS).map(|label| sampled(label, naming)).collect(),
-            next: withheld.into_iter().next().map(|label| sampled(label, naming)),
+            given: given.into_iter().take(LABELS).map(|label| sampled(label, model, naming)).collect(),
+            next: withheld.into_iter().next().map(|label| sampled(label, model, naming)),
         }
     };
     Ok(rows.iter().step_by(rows.len().div_ceil(ITEMS).max(1)).map(item).collect())
