@@ -23,10 +23,9 @@ pub(super) fn serve(flags: flags::Serve, console: &Console, reader: Reader) -> R
     let server = Server {
         listener: TcpListener::bind((flags.host.as_str(), flags.port)).map_err(failed)?,
         host_names: flags.allow_host,
-        threads: rayon::current_num_threads(),
         log: if console.quiet { |_| () } else { |text| tell(text) },
         shutdown: shutdown.clone(),
     };
     signals::handle(&[Signal::Interrupt, Signal::Terminate], move || shutdown.begin()).map_err(failed)?;
-    Ok(server.run(Service::new(model, project)).map_err(failed)?)
+    Ok(server.run(Service::new(model, project, rayon::current_num_threads())).map_err(failed)?)
 }

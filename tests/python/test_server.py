@@ -1,5 +1,8 @@
+import contextlib
 import http.client
 import json
+import select
+import selectors
 import shutil
 import signal
 import socket
@@ -169,13 +172,65 @@ def test_bad_requests_get_problems_that_name_the_cause(server):
     assert ask(server, "/health", Host="localhost:1")["status"] == "ok"
 
 
-def test_large_surplus_and_slow_requests_are_refused(server):
+def test_large_and_slow_requests_are_refused(server):
     assert begin(server, 2**24 + 1)[1] == 413
-    idle, held = socket.create_connection(server.address, timeout=60), [begin(server, 2**24) for _ in range(17)]
-    assert [status for _, status in held] == [100] * 16 + [503]
-    assert all(b" 408 " in connection.recv(4096) for connection, _ in held[:16])
+    idle = socket.create_connection(server.address, timeout=60)
+    stalled, _ = begin(server, 2**24)
+    assert b" 408 " in stalled.recv(4096)
     assert idle.recv(4096) == b""
     assert ask(server, "/v1/predict", QUESTION)["items"][0]["labels"]
+
+
+def answered(connections):
+    with selectors.DefaultSelector() as selector:
+        for connection in connections:
+            selector.register(connection, selectors.EVENT_READ)
+        return [key.fileobj for key, _ in selector.select(0)]
+
+
+def test_stalled_uploads_hold_up_no_other_request(server):
+    stalled = [begin(server, 2**24)[0] for _ in range(600)]
+    long = QUESTION + b" " * 2**20
+    assert ask(server, "/v1/predict", QUESTION) == ask(server, "/v1/predict", long)
+    assert ask(server, "/v1/predict", iter([QUESTION]))["items"][0]["labels"]
+    assert b"slowest of 512" in stalled[0].makefile("rb").read()
+    assert not answered(stalled[100:])
+
+
+def test_uploads_that_fill_the_memory_for_bodies_hold_up_no_short_request(server):
+    stalled = [begin(server, 2**24)[0] for _ in range(17)]
+    for connection in stalled:
+        with contextlib.suppress(ConnectionError):
+            connection.sendall(b" " * (2**24 - 1))
+    refused, _, _ = select.select(stalled, [], [], 60)
+    assert ask(server, "/v1/predict", QUESTION)["items"][0]["labels"]
+    assert b" 503 " in refused[0].recv(4096)
+    assert answered(stalled) == refused[:1]
+
+
+def test_a_short_request_overtakes_long_ones(serve, demo):
+    server = serve(demo / "model.lp", "--threads", "1")
+    body = json.dumps({"items": [{"text": f"{TEXT}. " * 250_000}], "explain": True, "about": ["Castles"] * 8}).encode()
+    long = [begin(server, len(body))[0] for _ in range(3)]
+    for connection in long:
+        connection.sendall(body)
+    for _ in range(20):
+        assert ask(server, "/v1/predict", QUESTION)["items"][0]["labels"]
+    assert len(answered(long)) < len(long)
+
+
+def test_a_list_is_refused_at_its_limit_and_not_read_on(server):
+    for path, start, element, cause in [
+        ("/v1/predict", '{"items": [', "{},", "1000 items"),
+        ("/v1/predict", '{"about": [', '"",', "8 labels"),
+        ("/v1/predict", '{"drop": [', '"",', "1000000 labels"),
+        ("/v1/projects/model/suggest-batch", '{"documents": [', '{"text": ""},', "1000 items"),
+        ("/v1/projects/model/suggest", "text=a", "&a", "1000 fields"),
+    ]:
+        problem = ask(server, path, start + element * 1_000_001 + "no JSON")
+        assert (problem["status"], cause in problem["detail"]) == (400, True), problem
+    item = {"id": [{"any": 1.5}], "text": TEXT}
+    assert ask(server, "/v1/predict", {"items": [item], "drop": None, "about": None})["items"][0]["id"] == item["id"]
 
 
 def test_answers_stay_right_among_many_clients(server):

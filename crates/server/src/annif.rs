@@ -1,5 +1,6 @@
 //! The part of Annif's REST API that its clients and its `http` backend use.
 
+use crate::lists;
 use crate::problem::Problem;
 use crate::service::Service;
 use axum::Json;
@@ -21,6 +22,8 @@ use utoipa::{IntoParams, ToSchema};
 const LIMIT: usize = 10;
 /// A threshold may be 0 or 1, but a gamma must keep off both.
 const GAMMA_MARGIN: f64 = 1e-9;
+/// The most fields in a form. An empty one takes far more memory than bytes.
+const FIELDS: usize = 1000;
 
 type Id = Result<Path<String>, PathRejection>;
 
@@ -57,6 +60,7 @@ struct Form {
 
 #[derive(Deserialize, ToSchema)]
 pub struct Documents {
+    #[serde(deserialize_with = "lists::items")]
     documents: Vec<Document>,
 }
 
@@ -85,6 +89,9 @@ fn check(service: &Service, id: Id) -> Result<(), Problem> {
 }
 
 fn form<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
+    if bytes.split(|&byte| byte == b'&').nth(FIELDS).is_some() {
+        return Err(Problem::bad(format!("the form is past the limit of {FIELDS} fields")));
+    }
     serde_urlencoded::from_bytes(bytes).map_err(|error| {
         Problem::bad(format!(
             "{error}; expected the URL-encoded fields text, limit, threshold, gamma or language"
@@ -124,7 +131,7 @@ fn suggestions(
         score: score.min(1.0),
     };
     let mut all = Vec::new();
-    for (id, item) in ids.into_iter().zip(service.label(&request)?) {
+    for (id, item) in ids.into_iter().zip(service.model.label(&request)?) {
         let results = item.labels.into_iter().filter(passes).take(options.limit.unwrap_or(LIMIT)).map(hit);
         all.push(Suggestions { results: results.collect(), document_id: Some(id.into()) });
     }

@@ -1,8 +1,9 @@
 //! Accepts connections, drops slow ones, and finishes the open ones at shutdown.
 
+use crate::admission::PATIENCE;
 use crate::problem::Problem;
 use crate::routes::router;
-use crate::service::{PATIENCE, Service};
+use crate::service::Service;
 use axum::extract::Request;
 use axum::http::uri::Authority;
 use axum::http::{StatusCode, header};
@@ -84,8 +85,6 @@ pub struct Server {
     pub listener: std::net::TcpListener,
     /// The names that it goes by on loopback, beside `localhost`.
     pub host_names: Vec<String>,
-    /// The threads to predict on.
-    pub threads: usize,
     /// Gets its messages.
     pub log: fn(&str),
     /// Ends it.
@@ -97,7 +96,7 @@ impl Server {
     pub fn run(self, service: Service) -> io::Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
-            .max_blocking_threads(self.threads)
+            .max_blocking_threads(service.admission.threads)
             .build()?;
         runtime.block_on(self.accept(Box::leak(service.into())))
     }

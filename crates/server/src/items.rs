@@ -6,6 +6,7 @@ use labelprune_jobs::online::{Edge, Features, OutsideScore, Record, RowCells};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 use utoipa::ToSchema;
 
@@ -14,7 +15,8 @@ use utoipa::ToSchema;
 #[serde(deny_unknown_fields)]
 pub struct Item {
     /// Any value, which the answer repeats. A model that reads the words of items' names reads a string here.
-    pub id: Option<serde_json::Value>,
+    #[schema(value_type = Option<Value>)]
+    pub id: Option<Box<RawValue>>,
     /// For a model that learned from one table, the item's cells by their columns' names.
     #[schema(value_type = Option<Object>, example = json!({"title": "A Gothic abbey", "brand": "Acme"}))]
     row: Option<RowCells>,
@@ -106,7 +108,7 @@ impl From<Item> for Record {
         let edge = |Query { query, weight }| Edge { query, weight };
         let score = |Score { label, score, classifier }| OutsideScore { classifier, label, score };
         Self {
-            name: item.id.as_ref().and_then(|id| id.as_str()).unwrap_or_default().into(),
+            name: item.id.and_then(|id| serde_json::from_str(id.get()).ok()).unwrap_or_default(),
             text: item.text,
             queries: item.queries.map(|queries| queries.into_iter().map(edge).collect()),
             features: item.features.map(Features::from),

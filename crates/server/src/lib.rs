@@ -2,10 +2,12 @@
 //!
 //! One thread does all input and output. Parsing, predicting and encoding run on the others.
 
+mod admission;
 mod annif;
 mod connections;
 mod items;
 mod labels;
+mod lists;
 mod page;
 mod predict;
 mod problem;

@@ -1,6 +1,7 @@
 //! `POST /v1/predict`
 
 use crate::items::Item;
+use crate::lists;
 use crate::problem::Problem;
 use crate::service::Service;
 use axum::body::Body;
@@ -10,32 +11,36 @@ use labelprune_core::model::{Explanation, Recognition};
 use labelprune_core::rules::cut::Cut;
 use labelprune_jobs::online::{Request, ScoredLabel};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 /// The highest `top`.
 const TOP: usize = 200;
 /// The most items to explain at once.
 const EXPLAINED: usize = 16;
-/// The most labels to ask about at once. Each costs a search for every item.
-const ABOUT: usize = 8;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Question {
+    #[serde(deserialize_with = "lists::items")]
     items: Vec<Item>,
     /// The cost of a wrong label. Give at most one of gamma, precision and top; by default the server's cut applies.
     gamma: Option<f64>,
     precision: Option<f64>,
     top: Option<usize>,
     /// Labels never to emit, each by its key or its name.
-    drop: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "lists::dropped")]
+    #[schema(nullable)]
+    drop: Vec<String>,
     /// The language of names, in place of the server's.
     language: Option<String>,
     /// Whether to say why each label is emitted, and why the next three are not, and which words and queries are known.
     #[serde(default)]
     explain: bool,
     /// Up to 8 labels to explain for each item, whether it gets them or not, each by its key or its name.
-    about: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "lists::about")]
+    #[schema(nullable)]
+    about: Vec<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -50,7 +55,8 @@ pub struct Prediction {
 
 #[derive(Serialize, ToSchema)]
 pub struct Labelled {
-    id: Option<serde_json::Value>,
+    #[schema(value_type = Option<Value>)]
+    id: Option<Box<RawValue>>,
     /// Best first.
     labels: Vec<Prediction>,
     /// As `labelprune explain --json` gives them.
@@ -75,13 +81,9 @@ pub struct Answer {
 }
 
 fn answer(service: &Service, question: Question) -> Result<Answer, Problem> {
-    let about = question.about.unwrap_or_default();
-    let explains = question.explain || !about.is_empty();
+    let explains = question.explain || !question.about.is_empty();
     if question.top.is_some_and(|top| top > TOP) || (explains && question.items.len() > EXPLAINED) {
         return Err(Problem::bad(format!("the limits are a top of {TOP}, and {EXPLAINED} items to explain")));
-    }
-    if about.len() > ABOUT {
-        return Err(Problem::bad(format!("\"about\" is past the limit of {ABOUT} labels")));
     }
     let ids: Vec<_> = question.items.iter().map(|item| item.id.clone()).collect();
     let columns = service.model.description().columns.as_ref();
@@ -91,13 +93,13 @@ fn answer(service: &Service, question: Question) -> Result<Answer, Problem> {
     let request = Request {
         records: question.items.into_iter().enumerate().map(record).collect::<Result<_, _>>()?,
         cut: Cut::one_of(question.gamma, question.precision, question.top)?,
-        drop: question.drop.unwrap_or_default(),
+        drop: question.drop,
         language: question.language,
         explain: question.explain,
-        about,
+        about: question.about,
     };
     let mut items = Vec::new();
-    for (id, item) in ids.into_iter().zip(service.label(&request)?) {
+    for (id, item) in ids.into_iter().zip(service.model.label(&request)?) {
         let labels = item.labels.into_iter().map(|ScoredLabel { label, score, name, .. }| Prediction {
             label,
             score,
