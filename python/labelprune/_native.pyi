@@ -4,6 +4,7 @@ from typing import Any, TypedDict, type_check_only
 import pyarrow as pa
 
 DEFAULT_ROUNDS: int
+MOST_ROUNDS: int
 DEFAULT_PROFILE: int
 DEFAULT_TOP: int
 

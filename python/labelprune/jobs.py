@@ -27,7 +27,7 @@ class Model:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Model":
-        """Maps a model file."""
+        """Reads a model file whole, so that it may then be replaced or removed."""
         return cls(_native.Model.open(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:

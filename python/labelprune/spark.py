@@ -94,8 +94,8 @@ def propagate(
     parents: DataFrame | None = None,
 ) -> DataFrame:
     """Spreads labels over a click graph, and returns the scores of the items that have none."""
-    if rounds < 1 or min(top, profile) < 0:
-        raise ValueError("rounds must be at least 1, and top and profile at least 0")
+    if not 1 <= rounds <= _native.MOST_ROUNDS or min(top, profile) < 0:
+        raise ValueError(f"rounds must be at least 1 and at most {_native.MOST_ROUNDS}, and top and profile at least 0")
     top, profile = (0, 0) if union else (top, profile)
     truth, edges = _truth(labels, parents), _clean(graph, "graph", "query", "item", "weight")
     if not _share_an_item(truth, edges):

@@ -2,6 +2,7 @@
 
 mod console;
 mod flags;
+mod last_words;
 mod progress;
 mod run;
 mod serve;
@@ -11,6 +12,7 @@ use clap::Parser;
 use console::tell;
 use flags::{Cli, Command};
 use labelprune_core::Argument;
+use labelprune_jobs::options::check_threads;
 use labelprune_jobs::{Error, Result};
 use signals::Signal;
 use std::ffi::OsString;
@@ -29,14 +31,8 @@ fn as_flag(argument: &Argument) -> String {
     }
 }
 
-fn stop_at_once() {
-    labelprune_io::remove_unfinished();
-    tell("\nlabelprune: stopped; earlier files are unchanged\n");
-    std::process::exit(STOPPED.into());
-}
-
 fn run_on_threads(cli: Cli) -> Result<()> {
-    let threads = cli.general.threads.map_or(0, usize::from);
+    let threads = check_threads(cli.general.threads.map_or(0, usize::from))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|error| Error::call(format!("cannot start threads: {error}")))?;
     pool.install(|| run::run(cli))
@@ -51,9 +47,12 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if error.use_stderr() { WRONG_CALL } else { SUCCESS };
         }
     };
+    last_words::handle_failed_allocations();
+    last_words::handle_lost_mapping();
     if !matches!(cli.command, Command::Serve(_)) {
-        // Without the handler a signal still leaves old outputs whole, and only temporary files behind.
-        _ = signals::handle(&[Signal::Interrupt, Signal::Terminate, Signal::HangUp], stop_at_once);
+        // Without these threads, a run that is ended still leaves old outputs whole.
+        _ = signals::handle(&[Signal::Interrupt, Signal::Terminate, Signal::HangUp], last_words::stopped);
+        _ = last_words::watch_memory();
     }
     match run_on_threads(cli) {
         Ok(()) => SUCCESS,

@@ -100,3 +100,21 @@ fn the_last_decision_stands_and_a_rejected_label_is_no_longer_known() {
     sandbox.write("old.csv", "item,label\na,x\n");
     sandbox.fails(tag, 1, &["old.csv", "the column decision"]);
 }
+
+#[test]
+fn labels_for_review_are_not_judged_as_predictions() {
+    let sandbox = Sandbox::small();
+    sandbox.ok("train --labels labels.tsv --graph edges.tsv --rule none -o m.lp");
+    let predict = "predict m.lp --graph edges.tsv --items labels.tsv";
+    let judge = |file: &str| sandbox.json(&format!("evaluate --labels labels.tsv --predictions {file}"));
+    let prune = |file: &str| sandbox.ok(&format!("prune --labels labels.tsv --scores {file} --gamma 0.5"));
+    sandbox.ok(&format!("{predict} --top 1 -o emitted.tsv"));
+    sandbox.ok(&format!("{predict} --top 3 -o all.tsv"));
+    assert_ne!(judge("all.tsv"), judge("emitted.tsv"));
+    for format in ["tsv", "csv", "jsonl", "parquet", "xlsx"] {
+        let file = format!("reviewed.{format}");
+        sandbox.ok(&format!("{predict} --top 1 --review 2 -o {file}"));
+        assert_eq!(judge(&file), judge("emitted.tsv"), "{format}");
+        assert_eq!(prune(&file), prune("emitted.tsv"), "{format}");
+    }
+}

@@ -56,7 +56,10 @@ fn a_signal_leaves_the_old_model_whole() {
         assert_eq!(sandbox.read("model.lp"), "old");
         if signal != SIGKILL {
             assert_eq!(status.code(), Some(130), "signal {signal}");
-            assert_eq!(sandbox.list("."), FILES);
+        }
+        // Elsewhere a killed run's file waits for the next run to remove it.
+        if signal != SIGKILL || cfg!(target_os = "linux") {
+            assert_eq!(sandbox.list("."), FILES, "signal {signal}");
         }
     }
 }

@@ -104,3 +104,18 @@ fn labels_with_a_vector_join_the_label_set_but_bring_no_names() {
     sandbox.write("l.jsonl", "{\"label\":\"tea\",\"vector\":[1,2,3]}");
     sandbox.fails(&tag, 1, &["none of the examples' labels", "\"tea\""]);
 }
+
+#[test]
+fn an_array_is_dense_only_if_over_a_third_of_it_is_not_zero() {
+    let sandbox = sandbox();
+    let train = "train --labels labels.tsv --features v.npy --sources meaning -o m.lp";
+    let write = |filled: usize| {
+        let number = |index: usize| if (index / 9 + index) % 9 < filled { 1.0 } else { 0.0 };
+        let numbers = (0..ITEMS * 9).map(number).flat_map(f32::to_le_bytes);
+        sandbox.write("v.npy", npy("<f4", false, "40, 9", numbers.collect()));
+    };
+    write(4);
+    sandbox.ok(train);
+    write(3);
+    sandbox.fails(train, 2, &["the source `meaning` needs"]);
+}

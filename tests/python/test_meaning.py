@@ -40,21 +40,28 @@ def train(run, foreign):
 
 @pytest.fixture
 def hub(foreign, tmp_path):
-    """A hub on loopback with the model us/tiny. It sends half of any file that is named in `cut`."""
+    """A hub on loopback with the model us/tiny. It sends half of any file that is named in `cut`, and
+    then waits until `may_close` is set."""
     shutil.copytree(foreign.folder / "tiny", tmp_path / "hub/us/tiny/resolve/main")
 
     class Handler(http.server.SimpleHTTPRequestHandler):
         def copyfile(self, source, out):
             content = source.read()
             out.write(content[: len(content) // 2] if self.path.rpartition("/")[2] in server.cut else content)
+            if self.path.rpartition("/")[2] in server.cut:
+                server.has_cut.set()
+                server.may_close.wait()
 
         def log_request(self, *_):
             server.asked.append(self.path)
 
     server = http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=tmp_path / "hub"))
     server.cut, server.asked, server.url = [], [], f"http://127.0.0.1:{server.server_port}"
+    server.has_cut, server.may_close = threading.Event(), threading.Event()
+    server.may_close.set()
     threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}).start()
     yield server
+    server.may_close.set()
     server.shutdown()
     server.server_close()
 
@@ -141,6 +148,28 @@ def test_a_model_is_downloaded_once_and_a_cut_off_file_is_not_kept(hub, train):
     assert "The encoder us/tiny reads the first 16 tokens" in train("us/tiny", HF_ENDPOINT=hub.url).stdout
     hub.asked.clear()
     assert train("us/tiny", HF_ENDPOINT=hub.url).returncode == 0 and hub.asked == []
+
+
+def test_a_download_that_stalls_is_given_up(hub, train):
+    hub.cut = ["model.safetensors"]
+    hub.may_close.clear()
+    failed = train("us/tiny", HF_ENDPOINT=hub.url, HF_HUB_DOWNLOAD_TIMEOUT="2")
+    assert failed.returncode == 1 and "model.safetensors was cut off (timeout" in failed.stderr
+
+
+@pytest.mark.parametrize("cache", ["cache", "off"])
+def test_a_download_that_is_killed_leaves_no_part(hub, program, foreign, tmp_path, cache):
+    hub.cut = ["model.safetensors"]
+    hub.may_close.clear()
+    folder = tmp_path / "run"
+    folder.mkdir()
+    environment = {"HF_ENDPOINT": hub.url, "LABELPRUNE_CACHE": cache, "HF_HOME": "hf", "TMPDIR": str(folder)}
+    call = [program, "train", *foreign.inputs, "--encoder", "us/tiny", "-o", "m.lp"]
+    with subprocess.Popen(call, cwd=folder, env=environment) as process:
+        assert hub.has_cut.wait(60)
+        process.kill()
+    left = {path.suffix for path in folder.rglob("*") if path.is_file()}
+    assert left == (set() if cache == "off" else {".json"})
 
 
 def test_nothing_is_fetched_without_an_encoder(hub, run, foreign, tmp_path):

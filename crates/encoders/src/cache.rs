@@ -1,17 +1,17 @@
 //! Keeps vectors on disk, by their encoder and a hash of their text.
 //!
-//! Each file is written once and renamed into place, so any number of runs can share the folder with no lock.
+//! Each file is written once and appears only when whole, so any number of runs can share the folder with no lock.
 //! It holds the keys of its vectors, and then for each a checksum, its scaling and its bytes. A cache that
 //! cannot be read or written only costs time, so its failures are passed over.
 
 use crate::home::{self, variable};
 use labelprune_core::dense::{Scaling, Vector, padded};
 use labelprune_core::encoder::{Encoder, TextKey, VectorCache};
+use labelprune_system::PendingFile;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Room for five million vectors of 384 numbers.
@@ -39,7 +39,7 @@ fn checksum(key: TextKey, content: &[u8]) -> [u8; CHECKSUM] {
     xxh3_64_with_seed(content, key as u64).to_le_bytes()
 }
 
-/// Our own files in a folder, finished or not.
+/// Our own files in a folder.
 fn files(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter(|entry| entry.path().extension().is_some_and(|extension| extension == EXTENSION))
@@ -80,14 +80,10 @@ fn write(folder: &Path, encoder: &Encoder, vectors: &[(TextKey, Vector)]) -> io:
         bytes.extend(content);
     }
     home::make_private(folder)?;
-    let mut file = NamedTempFile::with_suffix_in(format!(".{EXTENSION}"), folder)?;
-    file.write_all(&bytes)?;
-    file.persist(folder.join(format!(
-        "{}{:016x}.{EXTENSION}",
-        prefix(encoder),
-        xxh3_64_with_seed(&bytes, 0)
-    )))?;
-    Ok(())
+    let mut pending = PendingFile::private(folder)?;
+    pending.file().write_all(&bytes)?;
+    let name = format!("{}{:016x}.{EXTENSION}", prefix(encoder), xxh3_64_with_seed(&bytes, 0));
+    pending.persist(&folder.join(name))
 }
 
 impl DiskCache {

@@ -6,7 +6,6 @@ use labelprune_core::encoder::Pooling;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 pub const CONFIG_FILE: &str = "config.json";
 pub const MODULES_FILE: &str = "modules.json";
@@ -23,22 +22,21 @@ const MOST_TOKENS: usize = 512;
 
 /// An encoder's files, wherever they are.
 pub trait Files {
-    /// The path of a file, unless the encoder has none of this name.
-    fn find(&self, name: &str) -> Result<Option<PathBuf>>;
+    /// The content of a file, unless the encoder has none of this name.
+    fn find(&self, name: &str) -> Result<Option<Vec<u8>>>;
 
-    fn require(&self, name: &str) -> Result<PathBuf> {
+    fn require(&self, name: &str) -> Result<Vec<u8>> {
         self.find(name)?
             .ok_or_else(|| unusable(format!("it has no {name}; name a sentence-transformers model")))
     }
 }
 
-fn parse<T: DeserializeOwned>(name: &str, path: PathBuf) -> Result<T> {
-    serde_json::from_slice(&std::fs::read(path)?)
-        .map_err(|error| unusable(format!("its {name} is not as expected: {error}")))
+fn parse<T: DeserializeOwned>(name: &str, json: &[u8]) -> Result<T> {
+    serde_json::from_slice(json).map_err(|error| unusable(format!("its {name} is not as expected: {error}")))
 }
 
 fn parse_if_there<T: DeserializeOwned + Default>(files: &dyn Files, name: &str) -> Result<T> {
-    files.find(name)?.map_or_else(|| Ok(T::default()), |path| parse(name, path))
+    files.find(name)?.map_or_else(|| Ok(T::default()), |json| parse(name, &json))
 }
 
 #[derive(Deserialize)]
@@ -150,7 +148,8 @@ pub struct Description {
 
 impl Description {
     pub fn read(files: &dyn Files) -> Result<Self> {
-        let Architecture { model_type } = parse(CONFIG_FILE, files.require(CONFIG_FILE)?)?;
+        let json = files.require(CONFIG_FILE)?;
+        let Architecture { model_type } = parse(CONFIG_FILE, &json)?;
         let is_like_roberta = LIKE_ROBERTA.contains(&model_type.as_str());
         if model_type != "bert" && !is_like_roberta {
             return Err(unusable(format!(
@@ -159,7 +158,7 @@ impl Description {
                 LIKE_ROBERTA.join(", ")
             )));
         }
-        let config: Config = parse(CONFIG_FILE, files.require(CONFIG_FILE)?)?;
+        let config: Config = parse(CONFIG_FILE, &json)?;
         config.check()?;
         for Module { class } in parse_if_there::<Vec<Module>>(files, MODULES_FILE)? {
             if !matches!(class.rsplit('.').next(), Some("Transformer" | "Pooling" | "Normalize")) {

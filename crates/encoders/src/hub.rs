@@ -5,12 +5,12 @@ use crate::description::{
 };
 use crate::home::{self, variable};
 use crate::unusable;
-use labelprune_core::{Error, Result, Watch};
+use labelprune_core::{Result, Watch};
+use labelprune_system::PendingFile;
 use std::fs;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use tempfile::{NamedTempFile, TempDir};
 use ureq::http::{Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
@@ -21,7 +21,7 @@ const USUAL_OWNER: &str = "sentence-transformers";
 const CONNECT_TIME: Duration = Duration::from_secs(20);
 /// A mirror may fetch a large file itself before it answers.
 const ANSWER_TIME: Duration = Duration::from_secs(300);
-const PIECE: usize = 1 << 16;
+const PIECE: u64 = 1 << 16;
 
 fn python_home() -> Option<PathBuf> {
     variable("HF_HOME").map(PathBuf::from).or_else(|| Some(home::all_caches()?.join("huggingface")))
@@ -35,6 +35,12 @@ fn token() -> Option<String> {
 fn is_offline() -> bool {
     variable("HF_HUB_OFFLINE")
         .is_some_and(|value| ["1", "on", "yes", "true"].contains(&value.to_lowercase().as_str()))
+}
+
+/// How long the Hub may be silent, before its answer or within it.
+fn patience() -> Duration {
+    let seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|text| text.trim().parse::<u32>().ok());
+    seconds.filter(|&seconds| seconds > 0).map_or(ANSWER_TIME, |seconds| Duration::from_secs(seconds.into()))
 }
 
 /// Whether the Hub allows an owner or a model to be called this. It is then safe in a URL and in a path.
@@ -56,7 +62,8 @@ fn agent() -> Agent {
         .tls_config(tls.build())
         .http_status_as_error(false)
         .timeout_connect(Some(CONNECT_TIME))
-        .timeout_recv_response(Some(ANSWER_TIME))
+        .timeout_recv_response(Some(patience()))
+        .timeout_per_read(Some(patience()))
         .user_agent(concat!("labelprune/", env!("CARGO_PKG_VERSION")))
         .build()
         .into()
@@ -66,10 +73,8 @@ fn agent() -> Agent {
 pub struct Repository<'a> {
     /// `owner/model`.
     name: String,
-    /// Where its files are kept.
-    folder: PathBuf,
-    /// The folder, if there is no cache to keep it in.
-    _passing: Option<TempDir>,
+    /// Where its files are kept, if there is a cache.
+    folder: Option<PathBuf>,
     agent: Agent,
     watch: &'a dyn Watch,
 }
@@ -81,12 +86,9 @@ impl<'a> Repository<'a> {
             return Err(unusable("there is no such folder, and a model on the Hub is named as owner/model"));
         }
         let cached = home::cache("encoders").filter(|folder| home::make_private(folder).is_ok());
-        let passing = cached.is_none().then(TempDir::new).transpose()?;
-        let all = cached.or(passing.as_ref().map(|folder| folder.path().into())).unwrap_or_default();
         Ok(Self {
             name: format!("{owner}/{model}"),
-            folder: all.join(format!("{owner}--{model}")),
-            _passing: passing,
+            folder: cached.map(|all| all.join(format!("{owner}--{model}"))),
             agent: agent(),
             watch,
         })
@@ -134,52 +136,62 @@ impl<'a> Repository<'a> {
         }
     }
 
-    /// Saves a body at `path`, whole or not at all.
-    fn save(&self, body: &mut Body, name: &str, path: &Path) -> Result<()> {
+    /// The whole of a body.
+    fn receive(&self, body: &mut Body, name: &str) -> Result<Vec<u8>> {
         let cut_off =
             |why: String| unusable(format!("the download of {name} was cut off ({why}); try again"));
         self.watch.begin(&format!("downloading {name}"), body.content_length().unwrap_or(0));
         let is_unsized = body.content_length().is_none();
-        let mut file = NamedTempFile::new_in(&self.folder)?;
         let mut reader = body.as_reader();
-        let mut piece = vec![0; PIECE];
+        let mut bytes = Vec::new();
         loop {
-            let read = reader.read(&mut piece).map_err(|error| cut_off(error.to_string()))?;
-            if read == 0 {
-                break;
+            let read = reader.by_ref().take(PIECE).read_to_end(&mut bytes);
+            match read.map_err(|error| cut_off(error.to_string()))? {
+                0 => break,
+                read => self.watch.advance(read as u64)?,
             }
-            file.write_all(&piece[..read])?;
-            self.watch.advance(read as u64)?;
         }
         // Where no length was announced, only the content tells a whole file from part of one.
-        if is_unsized && !is_whole(name, file.path())? {
+        if is_unsized && !is_whole(name, &bytes) {
             return Err(cut_off("its end is missing".into()));
         }
-        file.as_file().sync_all()?;
-        file.persist(path).map_err(|failure| Error::Io(failure.error))?;
-        Ok(())
+        Ok(bytes)
     }
 }
 
-fn is_whole(name: &str, path: &Path) -> Result<bool> {
-    let bytes = fs::read(path)?;
-    Ok(match name {
-        WEIGHTS_FILE => safetensors::SafeTensors::deserialize(&bytes).is_ok(),
-        _ => serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok(),
-    })
+fn is_whole(name: &str, bytes: &[u8]) -> bool {
+    match name {
+        WEIGHTS_FILE => safetensors::SafeTensors::deserialize(bytes).is_ok(),
+        _ => serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_ok(),
+    }
+}
+
+/// Saves a file, whole or not at all.
+fn keep(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    home::make_private(folder)?;
+    let mut pending = PendingFile::private(folder)?;
+    pending.file().write_all(bytes)?;
+    pending.file().sync_all()?;
+    pending.persist(&folder.join(name))
 }
 
 impl Files for Repository<'_> {
-    fn find(&self, name: &str) -> Result<Option<PathBuf>> {
-        let path = self.folder.join(name.replace('/', "--"));
-        // The weights are fetched last, so once they are here a file that is not does not exist.
-        if !path.is_file()
-            && !self.folder.join(WEIGHTS_FILE).is_file()
-            && let Some(mut response) = self.request(name)?
-        {
-            home::make_private(&self.folder)?;
-            self.save(response.body_mut(), name, &path)?;
+    fn find(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let kept_name = name.replace('/', "--");
+        if let Some(folder) = &self.folder {
+            if folder.join(&kept_name).is_file() {
+                return Ok(Some(fs::read(folder.join(kept_name))?));
+            }
+            // The weights are fetched last, so once they are here a file that is not does not exist.
+            if folder.join(WEIGHTS_FILE).is_file() {
+                return Ok(None);
+            }
         }
-        Ok(Some(path).filter(|path| path.is_file()))
+        let Some(mut response) = self.request(name)? else { return Ok(None) };
+        let bytes = self.receive(response.body_mut(), name)?;
+        if let Some(folder) = &self.folder {
+            keep(folder, &kept_name, &bytes)?;
+        }
+        Ok(Some(bytes))
     }
 }

@@ -4,6 +4,8 @@
 
 mod cache;
 mod description;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod home;
 mod hub;
 mod weights;
@@ -19,8 +21,9 @@ use std::path::{Path, PathBuf};
 struct Folder(PathBuf);
 
 impl Files for Folder {
-    fn find(&self, name: &str) -> Result<Option<PathBuf>> {
-        Ok(Some(self.0.join(name)).filter(|path| path.is_file()))
+    fn find(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.0.join(name);
+        Ok(path.is_file().then(|| std::fs::read(path)).transpose()?)
     }
 }
 

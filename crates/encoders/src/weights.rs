@@ -5,7 +5,6 @@ use crate::unusable;
 use half::{bf16, f16};
 use labelprune_core::dense::{LONGEST, VectorList};
 use labelprune_core::encoder::{Encoder, Layer, Linear, Norm, Tokeniser, TokeniserSettings, Transformer};
-use labelprune_core::store::file;
 use labelprune_core::{Result, Watch};
 use safetensors::{Dtype, SafeTensors};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -134,8 +133,8 @@ impl Weights<'_> {
 }
 
 pub fn read(name: &str, description: &Description, files: &dyn Files, watch: &dyn Watch) -> Result<Encoder> {
-    let json = std::fs::read(files.require(TOKENIZER_FILE)?)?;
-    let bytes = file::map(&files.require(WEIGHTS_FILE)?)?;
+    let json = files.require(TOKENIZER_FILE)?;
+    let bytes = files.require(WEIGHTS_FILE)?;
     watch.begin("reading the encoder", 0);
     let mut fingerprint = Xxh3Default::new();
     for part in [&[ARITHMETIC], format!("{description:?}").as_bytes(), &json, &bytes] {

@@ -39,7 +39,7 @@ pub use frame::FrameWriter;
 pub use ids::{Ids, with_typed_ids};
 pub use location::{Compression, Format, Location};
 pub use memory::Memory;
-pub use output::{Output, make_folder, remove_unfinished};
+pub use output::{Output, make_folder};
 pub use reader::Reader;
 pub use table::Table;
 pub use vectors::Vectors;

@@ -237,6 +237,17 @@ impl Location {
         std::fs::metadata(&self.path).map_or(0, |file| file.len())
     }
 
+    /// Refuses it if holding it is certain to take this many bytes, and the process can never have them.
+    pub(crate) fn require_room(&self, bytes: u64) -> Result<()> {
+        let refusal = |cause| Error::System { action: "read", file: self.to_string(), cause };
+        labelprune_system::memory::require(bytes).map_err(refusal)
+    }
+
+    /// The same, for a file of text that is held whole. UTF-16 shrinks by half at most.
+    pub(crate) fn require_room_for_text(&self) -> Result<()> {
+        self.require_room(self.size() / 2)
+    }
+
     /// The decompressed bytes.
     pub(crate) fn open(&self) -> Result<Box<dyn Read + Send>> {
         let raw: Box<dyn Read + Send> = if self.is_standard() {

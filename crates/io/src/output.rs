@@ -1,20 +1,11 @@
 //! Files that appear whole or not at all.
 
 use crate::error::{Error, Result};
+use labelprune_system::PendingFile;
+use same_file::Handle;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use tempfile::TempPath;
-
-/// The temporary files of all outputs begun, for [`remove_unfinished`].
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-/// Removes the temporary files of unfinished outputs. It is for a process that a signal is ending,
-/// where no destructor will run.
-pub fn remove_unfinished() {
-    UNFINISHED.lock().iter().flat_map(|paths| paths.iter()).for_each(|path| _ = fs::remove_file(path));
-}
+use std::path::{Path, PathBuf, is_separator};
 
 fn unwritable(path: &Path, cause: io::Error) -> Error {
     Error::System { action: "write", file: path.display().to_string(), cause }
@@ -40,14 +31,35 @@ pub fn make_folder(path: &Path) -> Result<()> {
     fs::create_dir(path).map_err(|cause| unwritable(path, cause))
 }
 
+/// Whether a path ends in a separator or in `.`, which [`Path`] passes over, or in `..`.
+fn names_a_folder(path: &Path) -> bool {
+    matches!(path.to_string_lossy().rsplit(is_separator).next(), Some("" | "." | ".."))
+}
+
+/// Refuses an output that is the same ordinary file as an input, by whatever name or redirection.
+fn refuse_input(output: io::Result<Handle>, name: &Path, inputs: &[&Path]) -> Result<()> {
+    let is_file = |handle: &Handle| handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file());
+    let Some(output) = output.ok().filter(is_file) else { return Ok(()) };
+    let open = |input: &&Path| match input.to_str() {
+        Some("-") => Handle::stdin().ok(),
+        // Opening a pipe would disturb it.
+        _ if input.is_file() => Handle::from_path(input).ok(),
+        _ => None,
+    };
+    if inputs.iter().filter_map(open).any(|input| input == output) {
+        return Err(Error::call(format!("{} is also an input; write to another path", name.display())));
+    }
+    Ok(())
+}
+
 enum Target {
     Standard(io::Stdout),
     /// What was written went to the calling program.
     Nowhere(io::Sink),
     /// A pipe or a device, which cannot be replaced.
     Direct(File),
-    /// A temporary file, and the path that it will take.
-    Replacing(File, TempPath, PathBuf),
+    /// A new file, and the path that it will take.
+    Replacing(PendingFile, PathBuf),
 }
 
 /// A file being written. Until [`commit`](Self::commit), an earlier file at its path is untouched.
@@ -61,7 +73,9 @@ impl Output {
     /// cannot be written, or is one of the `inputs`, is refused at once.
     pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self> {
         if path == Path::new("-") {
-            return Ok(Self { path: "standard output".into(), target: Target::Standard(io::stdout()) });
+            let path = Path::new("standard output");
+            refuse_input(Handle::stdout(), path, inputs)?;
+            return Ok(Self { path: path.into(), target: Target::Standard(io::stdout()) });
         }
         let fail = |cause| unwritable(path, cause);
         let old = fs::metadata(path).ok();
@@ -69,9 +83,14 @@ impl Output {
             let file = File::options().write(true).open(path).map_err(fail)?;
             return Ok(Self { path: path.into(), target: Target::Direct(file) });
         }
-        if inputs.iter().any(|input| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false))
-        {
-            return Err(Error::call(format!("{} is also an input; write to another path", path.display())));
+        if names_a_folder(path) {
+            return Err(Error::call(format!(
+                "{} names a folder, but one file is written; add its name",
+                path.display()
+            )));
+        }
+        if old.is_some() {
+            refuse_input(Handle::from_path(path), path, inputs)?;
         }
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(fail(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only")));
@@ -92,17 +111,16 @@ impl Output {
                 folder.display()
             )));
         }
-        // Opening the file ourselves gives it the user's usual permissions rather than owner-only ones.
-        let temporary = tempfile::Builder::new()
-            .prefix(".labelprune-")
-            .make_in(folder_of(&real)?, |path| File::create_new(path));
-        let (file, temporary) = temporary.map_err(fail)?.into_parts();
-        old.map_or(Ok(()), |old| file.set_permissions(old.permissions())).map_err(fail)?;
-        if let Ok(mut unfinished) = UNFINISHED.lock() {
-            unfinished.retain(|path| path.exists());
-            unfinished.push(temporary.to_path_buf());
+        // A name that is too long shows here, and otherwise only when the file takes it.
+        match fs::symlink_metadata(&real) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(fail(cause)),
+            _ => {}
         }
-        Ok(Self { path: path.into(), target: Target::Replacing(file, temporary, real) })
+        let mut pending = PendingFile::create(folder_of(&real)?).map_err(fail)?;
+        if let Some(old) = old {
+            pending.file().set_permissions(old.permissions()).map_err(fail)?;
+        }
+        Ok(Self { path: path.into(), target: Target::Replacing(pending, real) })
     }
 
     pub(crate) fn nowhere() -> Self {
@@ -130,23 +148,24 @@ impl Output {
     }
 
     /// Waits until what was written would survive a power cut.
-    pub fn sync(&self) -> Result<()> {
-        let Target::Replacing(file, ..) = &self.target else { return Ok(()) };
-        file.sync_all().map_err(|cause| self.failed(cause))
+    pub fn sync(&mut self) -> Result<()> {
+        let Target::Replacing(pending, _) = &mut self.target else { return Ok(()) };
+        pending.file().sync_all().map_err(|cause| self.failed(cause))
     }
 
     /// Puts the file in its place.
     pub fn commit(mut self) -> Result<()> {
         self.flush().map_err(|cause| self.failed(cause))?;
-        let Target::Replacing(_, temporary, real) = self.target else { return Ok(()) };
-        temporary.persist(real).map_err(|failure| unwritable(&self.path, failure.error))
+        let Target::Replacing(pending, real) = self.target else { return Ok(()) };
+        pending.persist(&real).map_err(|cause| unwritable(&self.path, cause))
     }
 
     fn sink(&mut self) -> &mut dyn Write {
         match &mut self.target {
             Target::Standard(out) => out,
             Target::Nowhere(out) => out,
-            Target::Direct(file) | Target::Replacing(file, ..) => file,
+            Target::Direct(file) => file,
+            Target::Replacing(pending, _) => pending.file(),
         }
     }
 }

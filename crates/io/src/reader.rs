@@ -61,7 +61,7 @@ impl Reader<'_> {
         table: Table,
         sink: impl FnMut(Batch) -> Result<()> + Send,
     ) -> Result<Option<usize>> {
-        self.read_from(0, location, table, sink)
+        self.read_from(0, location, Wanted::new(table, self.columns), sink)
     }
 
     /// The same, with numbers from `first`.
@@ -69,18 +69,18 @@ impl Reader<'_> {
         &self,
         first: usize,
         location: &Location,
-        table: Table,
+        wanted: Wanted,
         mut sink: impl FnMut(Batch) -> Result<()> + Send,
     ) -> Result<Option<usize>> {
         let mut has_begun = false;
-        let outcome = self.read_long(first, location, table, |batch| {
+        let outcome = self.read_long(first, location, wanted, |batch| {
             has_begun = true;
             sink(batch)
         });
         // A table that fails at its start may be of another shape, which shows only in the whole of it.
         if matches!(outcome, Err(Error::Content { .. }))
             && !has_begun
-            && let Some(mut batch) = wide::read(location, Wanted::new(table, self.columns), self.watch)?
+            && let Some(mut batch) = wide::read(location, wanted, self.watch)?
         {
             let numbered = batch.number_records(first);
             return sink(batch).map(|()| (numbered > 0).then_some(numbered));
@@ -93,9 +93,10 @@ impl Reader<'_> {
         &self,
         first: usize,
         location: &Location,
-        table: Table,
+        wanted: Wanted,
         mut sink: impl FnMut(Batch) -> Result<()> + Send,
     ) -> Result<Option<usize>> {
+        let table = wanted.table;
         if location.format.is_skos() {
             return match table {
                 Table::Parents => sink(skos::parents(location, self.watch)?).map(|()| None),
@@ -109,10 +110,7 @@ impl Reader<'_> {
             numbered += batch.number_records(first + numbered);
             sink(batch)
         };
-        let (wanted, is_numeric) = (
-            Wanted::new(table, self.columns),
-            matches!(table, Table::Labels | Table::Scores | Table::Features),
-        );
+        let is_numeric = matches!(table, Table::Labels | Table::Scores | Table::Features);
         match (location.memory.as_deref(), location.format) {
             (Some(Memory::Matrix(matrix)), _) if is_numeric => {
                 return npz::records(matrix, location, table, sink).map(Some);
@@ -124,7 +122,7 @@ impl Reader<'_> {
             (Some(Memory::Table(schema, batches)), _) => {
                 let places = arrow::find(schema, wanted).map_err(|problem| location.problem(problem))?;
                 wanted.note_unused(&arrow::names(schema), places, location, self.watch);
-                arrow::read(arrow::slices(batches).map(Ok), location, places, table, self.watch, sink)?
+                arrow::read(arrow::slices(batches).map(Ok), location, places, wanted, self.watch, sink)?
             }
             (None, Format::Parquet) => parquet::read(location, wanted, self.watch, sink)?,
             (None, Format::Xlsx) if !table.has_vectors() => {
@@ -185,6 +183,10 @@ impl Reader<'_> {
             (format @ (Format::Tsv | Format::Txt | Format::Csv), _) => {
                 let header = Header::find(blocks.peek()?, wanted, format == Format::Csv);
                 let Some(header) = header.map_err(|fault| location.fault(fault))? else { return Ok(None) };
+                // Other columns would not be kept.
+                if table == Texts && header.width == 2 {
+                    location.require_room_for_text()?;
+                }
                 blocks.discard(header.length);
                 blocks.ending = header.dialect.ending();
                 wanted.note_unused(&header.names, header.places, location, self.watch);

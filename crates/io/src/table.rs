@@ -37,6 +37,14 @@ pub(crate) const LABEL_LISTS: Column = &["labels", "tags", "categories", "subjec
 pub(crate) const PREDICTED: &str = "predicted";
 pub(crate) const PROBABILITIES: &str = "probabilities";
 
+/// The column that tells emitted labels from those for review.
+pub(crate) const ACTION: &str = "action";
+
+/// Whether a row with this action is only a label for a reviewer to look at.
+pub(crate) fn is_for_review(action: &str) -> bool {
+    is_among(action, &["review"])
+}
+
 /// Whether a column's name is one of these.
 pub(crate) fn is_among(name: &str, known: &[&str]) -> bool {
     known.iter().any(|known| known.eq_ignore_ascii_case(name.trim()))

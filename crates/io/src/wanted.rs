@@ -3,7 +3,7 @@
 use crate::error::{Error, shown};
 use crate::location::Location;
 use crate::table::{
-    Column, LABEL, LABEL_LISTS, PREDICTED, PROBABILITIES, Places, Table, VECTOR, is_among, is_index,
+    ACTION, Column, LABEL, LABEL_LISTS, PREDICTED, PROBABILITIES, Places, Table, VECTOR, is_among, is_index,
 };
 use labelprune_core::{Argument, Message, Watch, message};
 
@@ -50,6 +50,8 @@ fn placeholders(columns: &[Column]) -> Vec<String> {
 pub(crate) struct Wanted<'a> {
     pub table: Table,
     chosen: Option<&'a [String]>,
+    /// Whether the rows stand for emitted labels, which those for review are not.
+    pub only_emitted: bool,
 }
 
 impl<'a> Wanted<'a> {
@@ -57,7 +59,13 @@ impl<'a> Wanted<'a> {
         Self {
             table,
             chosen: choices.iter().rfind(|choice| choice.table == table).map(|choice| &choice.columns[..]),
+            only_emitted: false,
         }
+    }
+
+    /// The place of the column that marks rows for review, if those are to be left out.
+    pub fn action(self, header: &[impl AsRef<str>]) -> Option<usize> {
+        header.iter().position(|name| self.only_emitted && is_among(name.as_ref(), &[ACTION]))
     }
 
     /// The places that the user gave by number, which also says that there is no header.

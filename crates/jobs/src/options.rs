@@ -15,6 +15,20 @@ use labelprune_core::store::LabelKeys;
 use labelprune_io::{Location, Reader};
 use std::num::NonZeroU32;
 
+/// Each thread has scratch space of its own, and no machine gains from more.
+const MOST_THREADS: usize = 1024;
+
+/// A number of threads, unless it is past the limit.
+pub fn check_threads(threads: usize) -> Result<usize> {
+    if threads > MOST_THREADS {
+        return Err(Error::call(message![
+            Setting("threads"),
+            format!(" must be at most {MOST_THREADS}, not {threads}")
+        ]));
+    }
+    Ok(threads)
+}
+
 /// Parses one of `all` by its name.
 fn named<T: Copy>(all: &[T], name: impl Fn(T) -> &'static str, text: &str) -> Result<T, String> {
     let names: Vec<_> = all.iter().map(|&value| name(value)).collect();

@@ -102,9 +102,12 @@ impl Predict<'_> {
     pub fn run(&self, reader: Reader) -> Result<Predicted> {
         let cut = self.cut.check()?;
         let mut paths = input_paths(self.inputs.locations().chain(&self.items).chain(&self.cut.drop))?;
+        let mut seal = None;
         if let ModelRef::Saved(path) = self.model {
             paths.push(path);
+            seal = Some(model_file::Seal::of(path)?);
         }
+        let check_model = || seal.as_ref().map_or(Ok(()), model_file::Seal::check);
         self.with_model(|model| {
             let naming = &Naming::new(model.labels(), self.language.as_deref())?;
             let output_if = |is_wanted: bool| self.output.as_ref().filter(|_| is_wanted);
@@ -112,7 +115,9 @@ impl Predict<'_> {
             let mut long = output_if(!self.writes_one_table()).map(create).transpose()?;
             let tagged = output_if(self.writes_one_table()).map(|output| FrameWriter::create(output, &paths));
             let tagged = tagged.transpose()?;
-            let Prepared { items, rows, selection, table } = self.prepare(model, cut, reader)?;
+            let prepared = self.prepare(model, cut, reader);
+            check_model()?;
+            let Prepared { items, rows, selection, table } = prepared?;
             let tagged = table.as_ref().zip(tagged);
             if let Some((table, writer)) = &tagged {
                 table.check_fit(writer)?;
@@ -131,6 +136,7 @@ impl Predict<'_> {
                 &rows,
                 reader.watch,
             )?;
+            check_model()?;
             tables::commit(long.map(|table| table.writer))?;
             if let Some((table, writer)) = tagged {
                 table.write_tagged(writer, &suggestions)?.commit()?;

@@ -15,6 +15,7 @@ use labelprune_jobs::tag::Tag;
 use labelprune_jobs::train::Training;
 use pyo3::prelude::*;
 use std::ffi::OsString;
+use std::sync::Arc;
 
 #[pyfunction]
 pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
@@ -24,7 +25,7 @@ pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 #[pyfunction]
 pub fn train(py: Python, arguments: Arguments) -> PyResult<Model> {
     let training = arguments.training()?;
-    arguments.runner()?.run(py, |reader| training.run(reader)).map(Model)
+    arguments.runner()?.run(py, move |reader| training.run(reader)).map(Model::from)
 }
 
 /// The results of `tag`, which Python gets as a dict.
@@ -52,16 +53,16 @@ fn ids_of_training<'a>(training: &'a Training, roles: Option<&'a TableRoles>) ->
 #[pyfunction]
 pub fn tag(py: Python, arguments: Arguments) -> PyResult<Tagged> {
     let training = arguments.training()?;
-    let job = Tag {
+    let job = Arc::new(Tag {
         tagged: training.labels.one_table.is_some().then(new_table),
         training,
         predictions: new_table(),
         review: arguments.get("review")?,
         verdicts: new_table(),
         folder: None,
-    };
+    });
     let runner = arguments.runner()?;
-    let results = runner.run(py, |reader| job.run(reader))?;
+    let results = runner.run_shared(py, &job, Tag::run)?;
     let ids = ids_of_training(&job.training, results.model.roles());
     Ok(Tagged {
         predictions: runner.take_predictions(&job.predictions, &ids)?,
@@ -69,7 +70,7 @@ pub fn tag(py: Python, arguments: Arguments) -> PyResult<Tagged> {
         summary: json(&results.summary),
         text: results.summary.to_string(),
         report: results.report,
-        model: Model(results.model),
+        model: results.model.into(),
         verdicts: take_table(&job.verdicts)?,
     })
 }
@@ -91,14 +92,14 @@ pub fn audit(py: Python, arguments: Arguments) -> PyResult<Audited> {
     let runner = arguments.runner()?;
     let labels = arguments.required("labels")?;
     let is_one_table = arguments.inputs()?.is_empty()
-        && runner.run(py, |reader| Ok(has_more_than_labels(&labels, reader)?))?;
-    let job = Audit {
+        && runner.run(py, move |reader| Ok(has_more_than_labels(&labels, reader)?))?;
+    let job = Arc::new(Audit {
         training: arguments.training_where(|_| is_one_table)?,
         missing: new_table(),
         doubtful: new_table(),
         folder: None,
-    };
-    let AuditResults { summary, report } = runner.run(py, |reader| job.run(reader))?;
+    });
+    let AuditResults { summary, report } = runner.run_shared(py, &job, Audit::run)?;
     let ids = ids_of_training(&job.training, summary.columns.as_ref());
     Ok(Audited {
         missing: runner.take_predictions(&job.missing, &ids)?,
@@ -122,7 +123,7 @@ pub fn propagate(py: Python, arguments: Arguments) -> PyResult<ArrowTable> {
     let ids = [Ids::Long(&labels, Table::Labels), Ids::Long(&graph, Table::Graph)];
     arguments
         .runner()?
-        .run_for_table(py, &ids, |reader, table| Propagate { output: Some(table), ..job }.run(reader))
+        .run_for_table(py, &ids, move |reader, table| Propagate { output: Some(table), ..job }.run(reader))
 }
 
 #[pyfunction]
@@ -140,12 +141,13 @@ pub fn prune(py: Python, arguments: Arguments) -> PyResult<ArrowTable> {
     let ids: Vec<_> = predictions.iter().map(|location| Ids::Long(location, Table::Scores)).collect();
     arguments
         .runner()?
-        .run_for_table(py, &ids, |reader, table| Prune { output: Some(table), ..job }.run(reader))
+        .run_for_table(py, &ids, move |reader, table| Prune { output: Some(table), ..job }.run(reader))
 }
 
 #[pyfunction]
 pub fn evaluate(py: Python, arguments: Arguments) -> PyResult<String> {
     let model: Option<Py<Model>> = arguments.get("model")?;
+    let model = model.map(|model| model.get().0.clone());
     let predictions = arguments.location("predictions")?;
     let labels = arguments.labels(|_| predictions.is_none())?;
     let job = Evaluate {
@@ -154,10 +156,12 @@ pub fn evaluate(py: Python, arguments: Arguments) -> PyResult<String> {
         propensity: arguments.propensity()?,
         exclude: arguments.location("exclude")?,
         gamma: arguments.get("gamma")?,
-        model: model.as_ref().map(|model| ModelRef::Open(&model.get().0)),
+        model: None,
         baseline: arguments.location("baseline")?,
         train_labels: arguments.location("train_labels")?,
         filter: arguments.filter()?,
     };
-    arguments.runner()?.run(py, |reader| job.run(reader).map(json))
+    arguments.runner()?.run(py, move |reader| {
+        Evaluate { model: model.as_deref().map(ModelRef::Open), ..job }.run(reader).map(json)
+    })
 }

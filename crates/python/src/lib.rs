@@ -1,6 +1,7 @@
 //! `labelprune._native`: converts Python's values, and calls the same jobs as the command.
 
 mod arguments;
+mod following;
 mod jobs;
 mod model;
 mod promise;
@@ -8,8 +9,11 @@ mod results;
 mod running;
 mod spark;
 
+use labelprune_system::allocator::Guarded;
+use mimalloc::MiMalloc;
+
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: Guarded<MiMalloc> = Guarded(MiMalloc);
 
 #[pyo3::pymodule]
 mod _native {
@@ -25,6 +29,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        labelprune_system::allocator::on_failure(super::following::abandon_job);
         super::spark::add_defaults(module)
     }
 }

@@ -1,55 +1,20 @@
 //! Runs a job without the interpreter's lock, so that Ctrl-C can stop it.
 
+use crate::following::Follower;
 use crate::results::{ArrowTable, as_table, new_table, take_batches};
-use labelprune_core::{Argument, Message, Watch};
+use labelprune_core::Argument;
 use labelprune_io::{ColumnChoice, Ids, Location, Reader, with_typed_ids};
+use labelprune_jobs::options::check_threads;
 use labelprune_jobs::{Error, Result};
 use pyo3::exceptions::{PyRuntimeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 use std::ffi::CString;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
-
-/// How often Python gets to run its signal handlers during a job.
-const SIGNAL_CHECKS: Duration = Duration::from_millis(50);
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::sync_channel;
 
 /// A warning points at the caller of the package's function.
 const CALLER: i32 = 2;
-
-/// Stops a job at a signal, and keeps its notes.
-#[derive(Default)]
-struct Follower {
-    is_stopped: AtomicBool,
-    notes: Mutex<Vec<Message>>,
-}
-
-impl Follower {
-    fn warn(self, py: Python) -> PyResult<()> {
-        for note in self.notes.into_inner().unwrap_or_default() {
-            PyErr::warn(
-                py,
-                &py.get_type::<PyUserWarning>(),
-                &CString::new(note.worded(as_keyword))?,
-                CALLER,
-            )?;
-        }
-        Ok(())
-    }
-}
-
-impl Watch for Follower {
-    fn note(&self, note: Message) {
-        if let Ok(mut notes) = self.notes.lock() {
-            notes.push(note);
-        }
-    }
-
-    fn advance(&self, _steps: u64) -> labelprune_core::Result<()> {
-        if self.is_stopped.load(Ordering::Relaxed) { Err(labelprune_core::Error::Stopped) } else { Ok(()) }
-    }
-}
 
 /// An argument as a call gives it.
 fn as_keyword(argument: &Argument) -> String {
@@ -59,7 +24,7 @@ fn as_keyword(argument: &Argument) -> String {
     }
 }
 
-/// `OSError` and its subclasses for the system's failures, and `ValueError` for all else.
+/// `MemoryError`, or `OSError` and its subclasses, for the system's failures, and `ValueError` for all else.
 pub fn exception(error: impl Into<Error>) -> PyErr {
     let error = error.into();
     let text = error.worded(as_keyword);
@@ -71,6 +36,7 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
 }
 
 /// What every call takes.
+#[derive(Clone)]
 pub struct Runner {
     /// 0 for one on each core.
     pub threads: usize,
@@ -83,14 +49,15 @@ impl Runner {
     pub const ONE_THREAD: Self = Self { threads: 1, columns: Vec::new(), split: None };
 
     /// Runs a job that writes one table to the location that it is given, and returns that table.
-    pub fn run_for_table<T: Send>(
+    pub fn run_for_table<T: Send + 'static>(
         &self,
         py: Python,
         ids: &[Ids],
-        job: impl FnOnce(Reader, Location) -> Result<T> + Send,
+        job: impl FnOnce(Reader, Location) -> Result<T> + Send + 'static,
     ) -> PyResult<ArrowTable> {
         let table = new_table();
-        self.run(py, |reader| job(reader, table.clone()))?;
+        let output = table.clone();
+        self.run(py, move |reader| job(reader, output))?;
         self.take_predictions(&table, ids)
     }
 
@@ -100,30 +67,42 @@ impl Runner {
     }
 
     /// Each call starts threads of its own, since a kept pool would hang in a forked process.
-    pub fn run<T: Send>(&self, py: Python, job: impl FnOnce(Reader) -> Result<T> + Send) -> PyResult<T> {
+    pub fn run<T: Send + 'static>(
+        &self,
+        py: Python,
+        job: impl FnOnce(Reader) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let follower = Arc::new(Follower::default());
+        let enlister = follower.clone();
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads)
+            .num_threads(check_threads(self.threads).map_err(exception)?)
+            .start_handler(move |_| enlister.enlist())
             .build()
             .map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
-        let follower = Follower::default();
-        let result = py.detach(|| {
-            let reader = Reader { columns: &self.columns, split: self.split.as_deref(), watch: &follower };
-            let (sender, receiver) = channel();
-            pool.in_place_scope(|scope| {
-                scope.spawn(move |_| _ = sender.send(job(reader)));
-                loop {
-                    match receiver.recv_timeout(SIGNAL_CHECKS) {
-                        Ok(result) => return result.map_err(exception),
-                        Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
-                            .inspect_err(|_| follower.is_stopped.store(true, Ordering::Relaxed))?,
-                        Err(RecvTimeoutError::Disconnected) => {
-                            return Err(PyRuntimeError::new_err("the job failed"));
-                        }
-                    }
-                }
-            })
-        })?;
-        follower.warn(py)?;
+        let Self { columns, split, .. } = self.clone();
+        let watch = follower.clone();
+        let (sender, receiver) = sync_channel(1);
+        pool.spawn(move || {
+            let reader = Reader { columns: &columns, split: split.as_deref(), watch: &*watch };
+            _ = sender.send(catch_unwind(AssertUnwindSafe(|| job(reader))));
+        });
+        let outcome = py.detach(|| follower.wait(receiver))?;
+        let result = outcome.unwrap_or_else(|panic| resume_unwind(panic)).map_err(exception)?;
+        for note in follower.take_notes() {
+            let text = CString::new(note.worded(as_keyword))?;
+            PyErr::warn(py, &py.get_type::<PyUserWarning>(), &text, CALLER)?;
+        }
         Ok(result)
+    }
+
+    /// The same, for a job that the caller still needs afterwards.
+    pub fn run_shared<J: Send + Sync + 'static, T: Send + 'static>(
+        &self,
+        py: Python,
+        job: &Arc<J>,
+        work: fn(&J, Reader) -> Result<T>,
+    ) -> PyResult<T> {
+        let job = job.clone();
+        self.run(py, move |reader| work(&job, reader))
     }
 }

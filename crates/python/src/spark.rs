@@ -13,10 +13,11 @@ use labelprune_jobs::partitions;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-/// Adds the defaults of `propagate` to the module.
+/// Adds the defaults and the limit of `propagate` to the module.
 pub fn add_defaults(module: &Bound<PyModule>) -> PyResult<()> {
     let propagation = Propagation::default();
     module.add("DEFAULT_ROUNDS", propagation.rounds)?;
+    module.add("MOST_ROUNDS", Settings::MOST_ROUNDS)?;
     module.add("DEFAULT_PROFILE", propagation.profile)?;
     module.add("DEFAULT_TOP", Settings::CANDIDATES)
 }
@@ -32,19 +33,20 @@ pub fn clean(py: Python, kind: &str, rows: &Bound<PyAny>) -> PyResult<ArrowTable
     let input = location(kind, rows)?;
     let kind = Table::named(kind).ok_or_else(|| PyValueError::new_err("there is no such table"))?;
     Runner::ONE_THREAD
-        .run_for_table(py, &[], |reader, output| partitions::clean(&input, kind, &output, reader))
+        .run_for_table(py, &[], move |reader, output| partitions::clean(&input, kind, &output, reader))
 }
 
 /// The same for a table of dense features.
 #[pyfunction]
 pub fn clean_vectors(py: Python, rows: &Bound<PyAny>) -> PyResult<ArrowBatch> {
     let input = location("features", rows)?;
-    Runner::ONE_THREAD.run(py, |reader| partitions::clean_vectors(&input, reader)).map(PyArrowType)
+    Runner::ONE_THREAD.run(py, move |reader| partitions::clean_vectors(&input, reader)).map(PyArrowType)
 }
 
 #[pyfunction]
 pub fn verdicts(py: Python, counts: ArrowBatch, gamma: f64) -> PyResult<ArrowTable> {
-    Runner::ONE_THREAD.run_for_table(py, &[], |_, output| partitions::verdicts(&counts.0, gamma, &output))
+    Runner::ONE_THREAD
+        .run_for_table(py, &[], move |_, output| partitions::verdicts(&counts.0, gamma, &output))
 }
 
 #[pyclass(frozen)]
@@ -54,7 +56,7 @@ pub struct LabelSet(LabelKeys);
 impl LabelSet {
     #[new]
     fn new(py: Python, names: ArrowBatch) -> PyResult<Self> {
-        Runner::ONE_THREAD.run(py, |_| partitions::label_set(&names.0)).map(Self)
+        Runner::ONE_THREAD.run(py, move |_| partitions::label_set(&names.0)).map(Self)
     }
 
     fn pack(&self, lists: ArrowBatch) -> PyResult<ArrowBatch> {
@@ -62,8 +64,9 @@ impl LabelSet {
     }
 
     fn unpack(&self, py: Python, vectors: ArrowBatch) -> PyResult<ArrowTable> {
+        let labels = self.0.clone();
         Runner::ONE_THREAD
-            .run_for_table(py, &[], |_, output| partitions::unpack(&self.0, &vectors.0, &output))
+            .run_for_table(py, &[], move |_, output| partitions::unpack(&labels, &vectors.0, &output))
     }
 }
 

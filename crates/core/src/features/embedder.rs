@@ -13,7 +13,7 @@ use crate::{Error, Input, Result, Watch, message};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// Features are dense if an item has more than one in this many, on average.
+/// Features are dense if more than one in this many is not zero.
 const DENSE_SHARE: usize = 3;
 /// Fewer columns in a sparse file are counts or flags rather than a vector.
 const FEWEST_COLUMNS: usize = 16;
@@ -34,7 +34,7 @@ pub fn dense_length(items: &Items, examples: usize) -> Option<usize> {
     };
     let width = rows().filter_map(|row| row.last()).map(|last| last.index() + 1).max()?;
     let length = items.feature_length.or(Some(width).filter(|&width| width >= FEWEST_COLUMNS))?;
-    let entries: usize = rows().map(<[_]>::len).sum();
+    let entries: usize = rows().map(|row| row.iter().filter(|entry| entry.value != 0.0).count()).sum();
     (length <= LONGEST / 2 && entries * DENSE_SHARE > length * rows().count()).then_some(length)
 }
 

@@ -64,12 +64,12 @@ impl Model {
 
     /// Reads a saved model whole, so that nothing done to its file later can reach it.
     pub fn copy(path: &Path) -> Result<Model> {
-        Self::from_bytes(&file::map(path)?)
+        Self::read(file::copy(path)?)
     }
 
     /// Reads a saved model from memory.
     pub fn from_bytes(bytes: &[u8]) -> Result<Model> {
-        Self::read(file::aligned(bytes))
+        Self::read(file::aligned(bytes, bytes.len())?)
     }
 
     /// Saves the model. The same inputs and settings give the same bytes.

@@ -38,6 +38,13 @@ fn lacks_input<T>(source: SourceKind) -> Result<T> {
     refuse(message![format!("the source `{}` needs ", source.name()), needs, more])
 }
 
+fn check_count(name: &'static str, count: usize, most: usize) -> Result<()> {
+    if (1..=most).contains(&count) {
+        return Ok(());
+    }
+    refuse(message![Setting(name), format!(" must be at least 1 and at most {most}, not {count}")])
+}
+
 /// Checks that a rule can apply a cut.
 pub(super) fn check_cut(rule: RuleKind, cut: Cut) -> Result<()> {
     match (cut, rule) {
@@ -65,12 +72,15 @@ pub(super) fn candidates_for(chosen: Option<usize>, cut: Option<Cut>, banned: us
 impl Settings {
     /// The default number of candidates.
     pub const CANDIDATES: usize = 10;
+    /// Each round takes as long as the last, and long before this many all items have the same labels.
+    pub const MOST_ROUNDS: usize = 1000;
+    /// Each tree takes as much time and memory as the first, and long before this many they add nothing.
+    pub const MOST_TREES: usize = 1000;
 
     /// Checks all that can be checked without the data.
     pub fn check(&self) -> Result<()> {
-        if self.of_sources.propagation.rounds == 0 || self.of_sources.trees == 0 {
-            return refuse(message![Setting("rounds"), " and ", Setting("trees"), " must be at least 1"]);
-        }
+        check_count("rounds", self.of_sources.propagation.rounds, Self::MOST_ROUNDS)?;
+        check_count("trees", self.of_sources.trees, Self::MOST_TREES)?;
         if self.sources.len() > 1 && self.rule != RuleKind::Calibrate {
             return refuse(format!("the rule `{}` takes one source; name only one", self.rule.name()));
         }

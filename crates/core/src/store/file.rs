@@ -19,7 +19,9 @@ use bytemuck::{Pod, Zeroable};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
-use std::io::Write;
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
+use std::path::Path;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// The format that this version writes.
@@ -29,6 +31,7 @@ const ALIGN: usize = 64;
 const CHECKSUM: usize = size_of::<u64>();
 /// Bytes that are summed and then written, while they are still in cache.
 const PIECE: usize = 1 << 20;
+const CUT_OFF: &str = "the model is cut off; copy it again or train a new one";
 
 const _: () = assert!(cfg!(target_endian = "little"), "model files are mapped as little-endian");
 
@@ -141,12 +144,11 @@ pub fn checksum(bytes: &[u8]) -> u64 {
 
 /// The head of a file that is whole and not too new.
 fn checked_head(file: &[u8]) -> Result<Head, String> {
-    let cut_off = "the model is cut off; copy it again or train a new one";
     if file.is_empty() || !MAGIC.starts_with(&file[..file.len().min(MAGIC.len())]) {
         return Err("this is not a labelprune model; make one with `labelprune train`".into());
     }
-    let (summed, sum) = file.split_last_chunk::<CHECKSUM>().ok_or(cut_off)?;
-    let (head, rest) = summed.split_at_checked(size_of::<Head>()).ok_or(cut_off)?;
+    let (summed, sum) = file.split_last_chunk::<CHECKSUM>().ok_or(CUT_OFF)?;
+    let (head, rest) = summed.split_at_checked(size_of::<Head>()).ok_or(CUT_OFF)?;
     let head: Head = bytemuck::pod_read_unaligned(head);
     if head.version > VERSION {
         return Err(format!(
@@ -155,7 +157,7 @@ fn checked_head(file: &[u8]) -> Result<Head, String> {
         ));
     }
     if head.file_len > file.len() as u64 {
-        return Err(cut_off.into());
+        return Err(CUT_OFF.into());
     }
     if checksum(summed) != u64::from_le_bytes(*sum) || head.description_len > rest.len() as u64 {
         return Err(
@@ -177,30 +179,34 @@ pub fn read<T>(file: Bytes, parse: impl FnOnce(u64, &[u8]) -> serde_json::Result
     value.map_err(|error| Error::Model(format!("the model is damaged: {error}")))
 }
 
-/// Copies bytes to where [`read`] can use them.
-pub fn aligned(bytes: &[u8]) -> Bytes {
-    #[derive(Clone, Copy, Pod, Zeroable)]
-    #[repr(C, align(64))]
-    struct Line([u8; ALIGN]);
-
-    struct Aligned {
-        lines: Vec<Line>,
-        len: usize,
+/// Copies `len` bytes to where [`read`] can use them. Memory that is mapped starts at a page, and its lack
+/// is an error rather than the end of the process.
+pub fn aligned(mut source: impl Read, len: usize) -> Result<Bytes> {
+    let mut memory = memmap2::MmapMut::map_anon(len)?;
+    match source.read_exact(&mut memory) {
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => Err(Error::Model(CUT_OFF.into())),
+        Err(error) => Err(error.into()),
+        Ok(()) => Ok(Bytes::from_owner(memory)),
     }
-    impl AsRef<[u8]> for Aligned {
-        fn as_ref(&self) -> &[u8] {
-            &bytemuck::cast_slice(&self.lines)[..self.len]
-        }
-    }
-    Bytes::from_owner(Aligned { lines: bytemuck::pod_collect_to_vec(bytes), len: bytes.len() })
 }
 
-/// Maps a file for [`read`].
-pub fn map(path: &std::path::Path) -> Result<Bytes> {
-    let file = std::fs::File::open(path)?;
+fn open(path: &Path) -> Result<File> {
+    let file = File::open(path)?;
     if !file.metadata()?.is_file() {
         return Err(Error::Model("a model must be an ordinary file, such as DIR/model.lp".into()));
     }
+    Ok(file)
+}
+
+/// Copies a file for [`read`].
+pub fn copy(path: &Path) -> Result<Bytes> {
+    let file = open(path)?;
+    aligned(&file, file.metadata()?.len() as usize)
+}
+
+/// Maps a file for [`read`].
+pub fn map(path: &Path) -> Result<Bytes> {
+    let file = open(path)?;
     // SAFETY: labelprune replaces a model by renaming a new file over it, so the mapped one never
     // changes. The docs ask the same of other programs.
     Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(&file)? }))

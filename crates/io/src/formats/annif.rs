@@ -3,7 +3,7 @@
 //! A subject is named by its URI. A document is named by its `document_id`, or by its row if the
 //! file has none.
 
-use super::quoting::{csv_records, for_each_record};
+use super::quoting::{Dialect, csv_records, for_each_record};
 use crate::Table;
 use crate::batch::Batch;
 use crate::blocks::{Block, Blocks, Ending};
@@ -99,6 +99,7 @@ impl Columns {
         let location = blocks.location;
         let start = blocks.peek()?;
         let first = start.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+        Dialect::CSV.check_width(first, 1).map_err(|fault| location.fault(fault))?;
         let names = csv_records(first, b',').records().next().and_then(Result::ok).unwrap_or_default();
         let all = |wanted: &dyn Fn(&str) -> bool| {
             (0..names.len()).filter(|&index| wanted(&names[index].trim().to_lowercase())).collect::<Vec<_>>()

@@ -3,7 +3,7 @@
 use crate::batch::Batch;
 use crate::cell::{Cell, Column};
 use crate::error::{Result, shown};
-use crate::table::{Places, is_plural};
+use crate::table::{ACTION, Places, is_for_review, is_plural};
 use crate::wanted::Wanted;
 use crate::{Location, Table};
 use arrow_array::builder::{Float32Builder, Int64Builder, StringBuilder};
@@ -153,7 +153,8 @@ fn convert_names(records: &RecordBatch, places: Places, before: usize) -> Result
 }
 
 /// Turns the rows of `records`, which follow `before` others, into those of the table.
-fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -> Result<Batch, String> {
+fn convert(records: &RecordBatch, places: Places, wanted: Wanted, before: usize) -> Result<Batch, String> {
+    let table = wanted.table;
     if table == Table::Names {
         return convert_names(records, places, before);
     }
@@ -173,6 +174,8 @@ fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -
     let numbers = numbers.map(|values| cast(&values, &DataType::Float64, table.column(2))).transpose()?;
     let numbers: Option<&Float64Array> =
         numbers.as_ref().map(|numbers| numbers.as_primitive::<Float64Type>());
+    let actions = wanted.action(&names(records.schema_ref())).map(|place| records.column(place));
+    let actions = actions.and_then(|column| Texts::new(column, ACTION).ok());
 
     let (mut batch, rows) = (Batch::new(table), records.num_rows());
     let bytes = [
@@ -191,7 +194,8 @@ fn convert(records: &RecordBatch, places: Places, table: Table, before: usize) -
         if (numbers.is_some() || number_lists.is_some()) && own.len() != of_numbers.len() {
             return Err(format!("the lists of {} and {} differ in length", table.column(1), table.column(2)));
         }
-        if own.is_empty() && table != Table::Graph {
+        let is_withheld = actions.as_ref().is_some_and(|actions| is_for_review(actions.get(row)));
+        if is_withheld || (own.is_empty() && table != Table::Graph) {
             return batch.push(first, "", None);
         }
         own.zip(of_numbers.start..).try_for_each(|(index, of_number)| {
@@ -232,7 +236,7 @@ pub(crate) fn read(
     records: impl Iterator<Item = Result<RecordBatch>> + Send,
     location: &Location,
     places: Places,
-    table: Table,
+    wanted: Wanted,
     watch: &dyn Watch,
     sink: impl FnMut(Batch) -> Result<()> + Send,
 ) -> Result<()> {
@@ -244,7 +248,7 @@ pub(crate) fn read(
     });
     let work = |(before, records): (usize, RecordBatch)| {
         watch.advance(0)?;
-        convert(&records, places, table, before).map_err(|problem| location.problem(problem))
+        convert(&records, places, wanted, before).map_err(|problem| location.problem(problem))
     };
     pipeline(numbered, work, sink)
 }

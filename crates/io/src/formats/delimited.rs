@@ -6,7 +6,7 @@ use crate::batch::Batch;
 use crate::blocks::Block;
 use crate::error::{Fault, shown};
 use crate::numbers::Decimals;
-use crate::table::{Places, is_plural};
+use crate::table::{Places, is_for_review, is_plural};
 use crate::wanted::Wanted;
 use labelprune_core::labels::NameKind;
 
@@ -18,6 +18,8 @@ pub(crate) struct Header {
     pub table: Table,
     pub dialect: Dialect,
     pub places: Places,
+    /// The place of the column that marks rows for review, if those are to be left out.
+    pub action: Option<usize>,
     /// The columns' names, if the file gives any.
     pub names: Vec<String>,
     /// The most fields that a row may fill.
@@ -51,8 +53,15 @@ impl Header {
     pub fn find(start: &[u8], wanted: Wanted, is_csv: bool) -> Result<Option<Header>, Fault> {
         let dialects = Dialect::all(is_csv);
         let table = wanted.table;
-        let headless =
-            |dialect, places, width| Header { table, dialect, places, names: Vec::new(), width, length: 0 };
+        let headless = |dialect, places, width| Header {
+            table,
+            dialect,
+            places,
+            action: None,
+            names: Vec::new(),
+            width,
+            length: 0,
+        };
         let mut length = 0;
         let mut above: Vec<(u64, String)> = Vec::new();
         for (number, bytes) in (1..).zip(start.split_inclusive(|&byte| byte == b'\n')) {
@@ -78,13 +87,26 @@ impl Header {
                     && !in_a_list
                     && above.iter().all(|(_, title)| is_title(title))
                 {
-                    return Ok(Some(Header { table, dialect, places, width: names.len(), names, length }));
+                    dialect.check_width(bytes, number)?;
+                    let action = wanted.action(&names);
+                    return Ok(Some(Header {
+                        table,
+                        dialect,
+                        places,
+                        action,
+                        width: names.len(),
+                        names,
+                        length,
+                    }));
                 }
             }
             above.push((number, line.into()));
             if above.len() > TITLE_LINES {
                 break;
             }
+        }
+        for dialect in dialects {
+            dialect.check_width(&start[..length], 1)?;
         }
         match above.first() {
             None => Ok(None),
@@ -119,6 +141,9 @@ impl Header {
         }
         let [first, second, third] = self.places.map(|place| place.map(|place| fields[place]));
         let (first, second) = (first.unwrap_or(""), second.unwrap_or(""));
+        if self.action.and_then(|place| fields.get(place)).is_some_and(|action| is_for_review(action)) {
+            return batch.push(first, "", None);
+        }
         match self.table {
             Table::Names => batch.push_named(first, second, NameKind::Preferred, third.unwrap_or("")),
             Table::Labels => batch.push_decided(first, second, third),

@@ -23,8 +23,7 @@ struct Grid {
 }
 
 impl Grid {
-    fn read(input: impl Read) -> Result<Self, String> {
-        let array = Npy::new(input)?;
+    fn read(array: Npy<impl Read>) -> Result<Self, String> {
         let (height, width) = match array.shape[..] {
             [height, width] if width > 0 => (height, width),
             ref other => {
@@ -56,7 +55,11 @@ pub(crate) fn read_npy(
     table: Table,
     sink: impl FnMut(Batch) -> Result<()> + Send,
 ) -> Result<usize> {
-    let grid = Grid::read(location.open()?).map_err(|problem| location.problem(problem))?;
+    let array = Npy::new(location.open()?).map_err(|problem| location.problem(problem))?;
+    location.require_room(
+        array.shape.iter().fold(size_of::<f32>() as u64, |bytes, &size| bytes.saturating_mul(size)),
+    )?;
+    let grid = Grid::read(array).map_err(|problem| location.problem(problem))?;
     let records = |rows: Range<usize>| {
         let mut batch = Batch::new(table);
         let mut vector = Vec::new();

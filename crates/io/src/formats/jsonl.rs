@@ -5,7 +5,7 @@ use crate::batch::Batch;
 use crate::blocks::Block;
 use crate::error::{Fault, shown};
 use crate::numbers::parse_number;
-use crate::table::{Places, is_plural};
+use crate::table::{Places, is_for_review, is_plural};
 use crate::wanted::Wanted;
 use labelprune_core::Message;
 use labelprune_core::labels::NameKind;
@@ -209,14 +209,19 @@ impl<'a> Keys<'a> {
         let mut object = Object::default();
         let mut known_keys = None;
         let mut places = [None; 3];
+        let mut action = None;
         for (number, line) in block.lines()?.filter(|(_, line)| !line.trim().is_empty()) {
             object.read(line).map_err(Fault::at(number))?;
             if known_keys.as_ref() != Some(&object.keys) {
                 places = self.places_in(&object.keys, line).map_err(Fault::at(number))?;
+                action = self.wanted.action(&object.keys);
                 known_keys = Some(object.keys.clone());
             }
             let [first, second, third] = places.map(|place| place.map(|place| object.values[place]));
-            let values = [first, second, third.or(absent_third)];
+            let is_withheld =
+                action.is_some_and(|place| is_for_review(object.values[place].trim_matches('"')));
+            let values =
+                if is_withheld { [first, None, None] } else { [first, second, third.or(absent_third)] };
             let pushed = match table.has_vectors() {
                 true => push_vector(values, number, batch),
                 false => push(values, table, batch),

@@ -16,5 +16,6 @@ mod rdf;
 pub(crate) mod repository;
 pub(crate) mod skos;
 pub(crate) mod wide;
+mod width;
 pub(crate) mod workbook;
 pub(crate) mod xmc;

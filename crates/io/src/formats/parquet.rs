@@ -133,9 +133,10 @@ pub(crate) fn read(
             wanted.note_unused(&arrow::names(&part.schema), places, location, watch);
         }
         let mut used: Vec<usize> = places.into_iter().flatten().collect();
+        used.extend(wanted.action(&arrow::names(&part.schema)).filter(|place| !used.contains(place)));
         used.sort_unstable();
         let among_used = places.map(|place| place.map(|place| used.partition_point(|&other| other < place)));
-        arrow::read(part.records(&used)?, &file, among_used, wanted.table, watch, &mut sink)?;
+        arrow::read(part.records(&used)?, &file, among_used, wanted, watch, &mut sink)?;
     }
     Ok(())
 }

@@ -39,7 +39,9 @@ impl Dialect {
         if self.is_quoted { Ending::Unquoted(self.separator) } else { Ending::TsvRow }
     }
 
+    /// The records of some bytes, up to a field that [`check_width`](Self::check_width) would refuse.
     pub fn records(self, bytes: &[u8]) -> csv::Reader<&[u8]> {
+        let bytes = &bytes[..self.surplus_field(bytes).unwrap_or(bytes.len())];
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.is_quoted);
         builder.from_reader(bytes)
@@ -92,6 +94,7 @@ fn for_each_csv_row(
 ) -> Result<(), Fault> {
     let text = block.text()?;
     check_csv_quotes(block, separator)?;
+    Dialect::quoted(separator).check_width(&block.bytes, block.line)?;
     let mut reader = csv_records(&block.bytes, separator);
     let mut record = csv::StringRecord::new();
     while reader.read_record(&mut record).map_err(|error| Fault::new(block.line, error.to_string()))? {
@@ -159,6 +162,7 @@ fn for_each_tsv_row(
 ) -> Result<(), Fault> {
     let text = block.text()?;
     let bytes = text.as_bytes();
+    Dialect::TSV.check_width(bytes, block.line)?;
     let mut line = block.line;
     let mut start = 0;
     let mut fields = Vec::new();

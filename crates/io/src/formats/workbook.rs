@@ -14,6 +14,8 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
 const MILLISECONDS_A_DAY: f64 = 86_400_000.0;
+/// Even an empty cell of a table has a kind and an offset.
+const LEAST_CELL_BYTES: u64 = 5;
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
@@ -174,6 +176,7 @@ pub(crate) fn frame(
                 .into(),
         );
     }
+    location.require_room(chosen.grid.len() as u64 * chosen.columns.len() as u64 * LEAST_CELL_BYTES)?;
     let header = header(&chosen).map(|found| found.row);
     Ok(chosen.into_frame(location, header))
 }
@@ -186,7 +189,16 @@ fn header(frame: &Frame, wanted: Wanted) -> Result<Header> {
     let named = wanted.find(&names, |_| false).map_err(|problem| frame.location.problem(problem))?;
     let missing = || frame.location.problem(wanted.missing(&names.join(", "), true));
     let places = numbered.or(named).ok_or_else(missing)?;
-    Ok(Header { table: wanted.table, dialect: Dialect::CSV, places, width: names.len(), names, length: 0 })
+    let action = wanted.action(&names);
+    Ok(Header {
+        table: wanted.table,
+        dialect: Dialect::CSV,
+        places,
+        action,
+        width: names.len(),
+        names,
+        length: 0,
+    })
 }
 
 /// Reads a sheet as a long table.

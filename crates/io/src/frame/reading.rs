@@ -112,13 +112,19 @@ impl Frame {
         is_known: &dyn Fn(&str) -> bool,
         watch: &dyn Watch,
     ) -> Result<Self> {
+        location.require_room_for_text()?;
         let mut blocks = Blocks::open(location)?;
         let start = blocks.peek()?;
-        let dialects = Dialect::all(location.format == Format::Csv).iter().rev();
-        let openings = dialects.filter_map(|&dialect| Opening::read(start, dialect, is_known));
-        let Some(opening) =
-            openings.max_by_key(|opening| (opening.ground, opening.rows.last().map(Vec::len)))
-        else {
+        let dialects = Dialect::all(location.format == Format::Csv);
+        let openings = dialects.iter().rev().filter_map(|&dialect| Opening::read(start, dialect, is_known));
+        let opening = openings.max_by_key(|opening| (opening.ground, opening.rows.last().map(Vec::len)));
+        // A row that is too wide for its own dialect passes for one cell in the others.
+        let sure =
+            opening.as_ref().filter(|opening| opening.rows.last().is_some_and(|header| header.len() > 1));
+        for dialect in sure.map_or(dialects, |opening| std::slice::from_ref(&opening.dialect)) {
+            dialect.check_width(start, 1).map_err(|fault| location.fault(fault))?;
+        }
+        let Some(opening) = opening else {
             return Ok(Self::of_cells(location, Vec::new(), Vec::new(), Vec::new()));
         };
         let Opening { dialect, rows: mut titles, length, .. } = opening;

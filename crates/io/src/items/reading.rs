@@ -10,6 +10,7 @@ use crate::location::Location;
 use crate::one_table::{OneTable, TableFile, TableUse};
 use crate::reader::Reader;
 use crate::table::Table;
+use crate::wanted::Wanted;
 use labelprune_core::message;
 
 /// The most bytes of text to make room for on the word of a file's size.
@@ -82,7 +83,9 @@ impl<'a> Reading<'a> {
         };
         // A table with no rows is given all the same.
         add(Batch::new(role.table()))?;
-        let rows = self.reader.read_from(first_number, location, role.table(), add)?;
+        let mut wanted = Wanted::new(role.table(), self.reader.columns);
+        wanted.only_emitted = matches!(role, Role::Judged(_) | Role::Unjudged);
+        let rows = self.reader.read_from(first_number, location, wanted, add)?;
         if role.table() == Table::Labels {
             self.builder.labels_may_be_names |= location.format.is_annifs();
             self.end_labels(location, role)?;
@@ -211,7 +214,10 @@ impl<'a> Reading<'a> {
         if carrier.is_some_and(|examples| examples.is_all_of(location)) {
             return Ok(());
         }
-        self.builder.reserve_texts(location.size().min(RESERVED_TEXT) as usize);
+        // A file that is larger than the memory may still have texts that fit.
+        if location.require_room(location.size()).is_ok() {
+            self.builder.reserve_texts(location.size().min(RESERVED_TEXT) as usize);
+        }
         let Some(examples) = carrier else { return self.joined(location, Role::Texts) };
         let contents = self.table(location, Role::Texts, 0)?;
         if examples.rows.is_some() && contents.overlap.has_example {

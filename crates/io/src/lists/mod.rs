@@ -37,7 +37,10 @@ fn in_angles(cell: &str) -> Option<Vec<Cow<'_, str>>> {
 /// The values in a cell, of which none is empty.
 pub(crate) fn split<'a>(cell: &'a str, style: &ListStyle) -> Vec<Cow<'a, str>> {
     let cell = cell.trim();
-    let at = |separator: &str| cell.split(mark(separator)).map(|part| Cow::from(part.trim())).collect();
+    let at = |separator: &str| {
+        let parts = cell.split(mark(separator)).map(str::trim);
+        parts.filter(|part| !part.is_empty()).map(Cow::from).collect()
+    };
     let mut values = match style {
         ListStyle::Single => vec![cell.into()],
         // A model that learned from real lists may meet a format that has none.

@@ -1,0 +1,62 @@
+//! Lets a program decide what happens when an allocation fails, where Rust would abort.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::sync::RwLock;
+
+/// Gets the bytes that were asked for. If it returns, the allocation fails as usual.
+pub type Handler = fn(usize);
+
+static HANDLER: RwLock<Handler> = RwLock::new(|_| ());
+
+/// Has `handler` called, on the thread in question, whenever a [`Guarded`] allocator fails. It should
+/// not allocate.
+pub fn on_failure(handler: Handler) {
+    if let Ok(mut current) = HANDLER.write() {
+        *current = handler;
+    }
+}
+
+/// A panic cannot leave a function of this ABI, as it must not leave an allocator.
+#[cold]
+extern "C" fn fail(bytes: usize) {
+    let Ok(handler) = HANDLER.read().map(|handler| *handler) else { return };
+    handler(bytes);
+}
+
+#[inline(always)]
+fn checked(pointer: *mut u8, bytes: usize) -> *mut u8 {
+    if pointer.is_null() {
+        fail(bytes);
+    }
+    pointer
+}
+
+/// An allocator whose failures go to the handler. It counts nothing, so it costs one comparison.
+pub struct Guarded<A>(pub A);
+
+// SAFETY: each call and its result pass unchanged to and from the inner allocator, and nothing unwinds.
+unsafe impl<A: GlobalAlloc> GlobalAlloc for Guarded<A> {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        checked(unsafe { self.0.alloc(layout) }, layout.size())
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        checked(unsafe { self.0.alloc_zeroed(layout) }, layout.size())
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        checked(unsafe { self.0.realloc(pointer, layout, size) }, size)
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller keeps the same contract.
+        unsafe { self.0.dealloc(pointer, layout) }
+    }
+}

@@ -1,0 +1,10 @@
+//! What labelprune asks of the operating system: how much memory it may have, and files that leave
+//! nothing behind.
+
+pub mod allocator;
+mod gauge;
+pub mod memory;
+mod pending;
+mod unnamed;
+
+pub use pending::{PendingFile, remove_unfinished};
