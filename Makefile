@@ -2,6 +2,8 @@ BIN := .venv/bin
 TOOLS := .venv/.installed
 ANNIF := .venv-annif/.installed
 NODE := node_modules/.package-lock.json
+PARSERS := sql wikitext npy repository vectors quoting json_lines lists markup one_table workbook feedback \
+    other_tools turtle rdf_xml annif encoder model model_1 model_2 model_encoder
 
 .PHONY: test test-all package lint fuzz
 
@@ -24,9 +26,9 @@ lint: $(TOOLS) $(NODE)
 	$(BIN)/mypy
 	node_modules/.bin/eslint --max-warnings 0 "crates/**/*.js"
 
-# This needs `cargo install cargo-fuzz`.
+# This needs `cargo install cargo-fuzz`. For some only: make fuzz PARSERS="lists markup"
 fuzz:
-	for parser in sql wikitext npy repository model; do \
+	for parser in $(PARSERS); do \
 	    mkdir -p .ci/fuzz/corpus/$$parser && \
 	    PARSER=$$parser cargo fuzz run --fuzz-dir .ci/fuzz --sanitizer none parsers .ci/fuzz/corpus/$$parser -- \
 	        -max_total_time=600 -timeout=10 || exit; \

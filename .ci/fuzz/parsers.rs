@@ -2,16 +2,16 @@
 
 #![no_main]
 
-use labelprune_io::fuzzing;
+use labelprune_io::fuzzing::{TARGETS, Target, edited};
 use std::sync::LazyLock;
 
-static PARSER: LazyLock<fn(&[u8]) -> bool> = LazyLock::new(|| match std::env::var("PARSER").as_deref() {
-    Ok("sql") => fuzzing::sql,
-    Ok("wikitext") => fuzzing::wikitext,
-    Ok("npy") => fuzzing::npy,
-    Ok("repository") => fuzzing::repository,
-    Ok("model") => fuzzing::model,
-    _ => panic!("set PARSER to sql, wikitext, npy, repository or model"),
+const ENCODER: (&str, Target) =
+    ("encoder", |edits| labelprune_encoders::fuzzing::encoder(|sample| edited(sample, edits)));
+
+static PARSER: LazyLock<Target> = LazyLock::new(|| {
+    let wanted = std::env::var("PARSER").unwrap_or_default();
+    let found = TARGETS.iter().copied().chain([ENCODER]).find(|(name, _)| *name == wanted);
+    found.expect("PARSER must be one of the Makefile's PARSERS").1
 });
 
 libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
