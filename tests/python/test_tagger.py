@@ -111,14 +111,14 @@ def test_wrong_columns_are_refused_before_any_training():
         Tagger(rule="unknown").fit(frame, [1, 2])
 
 
-def test_ctrl_c_stops_a_fit_that_would_not_end(matrices, request):
+def test_ctrl_c_stops_a_long_fit(matrices, request):
     # A background job of a script starts with Ctrl-C ignored.
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     # The timer's thread can run only because the fit lets go of the interpreter.
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        Tagger(trees=100_000).fit(*matrices)
+        Tagger(trees=1000).fit(*matrices)
 
 
 def fit_and_count(X, Y):

@@ -66,6 +66,9 @@ impl Header {
         let mut above: Vec<(u64, String)> = Vec::new();
         for (number, bytes) in (1..).zip(start.split_inclusive(|&byte| byte == b'\n')) {
             length += bytes.len();
+            for dialect in dialects {
+                dialect.check_width(bytes, number)?;
+            }
             let block = Block::new(bytes.to_vec(), number);
             let line = block.text()?.trim_end_matches(['\r', '\n']);
             if line.trim_matches(|c: char| c.is_whitespace() || (is_csv && ",;\"".contains(c))).is_empty() {
@@ -87,7 +90,6 @@ impl Header {
                     && !in_a_list
                     && above.iter().all(|(_, title)| is_title(title))
                 {
-                    dialect.check_width(bytes, number)?;
                     let action = wanted.action(&names);
                     return Ok(Some(Header {
                         table,
@@ -104,9 +106,6 @@ impl Header {
             if above.len() > TITLE_LINES {
                 break;
             }
-        }
-        for dialect in dialects {
-            dialect.check_width(&start[..length], 1)?;
         }
         match above.first() {
             None => Ok(None),

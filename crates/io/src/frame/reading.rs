@@ -116,14 +116,14 @@ impl Frame {
         let mut blocks = Blocks::open(location)?;
         let start = blocks.peek()?;
         let dialects = Dialect::all(location.format == Format::Csv);
+        let check_width =
+            |dialect: &Dialect, rows| dialect.check_width(rows, 1).map_err(|fault| location.fault(fault));
+        // A row that is too wide for its own dialect would pass for one cell in the others.
+        let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        dialects.iter().try_for_each(|dialect| check_width(dialect, first_line))?;
         let openings = dialects.iter().rev().filter_map(|&dialect| Opening::read(start, dialect, is_known));
         let opening = openings.max_by_key(|opening| (opening.ground, opening.rows.last().map(Vec::len)));
-        // A row that is too wide for its own dialect passes for one cell in the others.
-        let sure =
-            opening.as_ref().filter(|opening| opening.rows.last().is_some_and(|header| header.len() > 1));
-        for dialect in sure.map_or(dialects, |opening| std::slice::from_ref(&opening.dialect)) {
-            dialect.check_width(start, 1).map_err(|fault| location.fault(fault))?;
-        }
+        check_width(opening.as_ref().map_or(&dialects[0], |opening| &opening.dialect), start)?;
         let Some(opening) = opening else {
             return Ok(Self::of_cells(location, Vec::new(), Vec::new(), Vec::new()));
         };
