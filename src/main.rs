@@ -1,10 +1,9 @@
 //! The `labelprune` command.
 
-use labelprune_system::allocator::Guarded;
-use mimalloc::MiMalloc;
+use labelprune_system::allocator::{self, Allocator};
 
 #[global_allocator]
-static ALLOCATOR: Guarded<MiMalloc> = Guarded(MiMalloc);
+static ALLOCATOR: Allocator = allocator::ALLOCATOR;
 
 fn main() -> std::process::ExitCode {
     labelprune::cli::main(std::env::args_os()).into()

@@ -9,11 +9,10 @@ mod results;
 mod running;
 mod spark;
 
-use labelprune_system::allocator::Guarded;
-use mimalloc::MiMalloc;
+use labelprune_system::allocator::{self, Allocator};
 
 #[global_allocator]
-static ALLOCATOR: Guarded<MiMalloc> = Guarded(MiMalloc);
+static ALLOCATOR: Allocator = allocator::ALLOCATOR;
 
 #[pyo3::pymodule]
 mod _native {

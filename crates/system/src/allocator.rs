@@ -31,6 +31,23 @@ fn checked(pointer: *mut u8, bytes: usize) -> *mut u8 {
     pointer
 }
 
+#[cfg(target_os = "linux")]
+use {crate::remapping::Remapping, mimalloc::MiMalloc};
+
+/// The allocator for labelprune's programs.
+#[cfg(target_os = "linux")]
+pub type Allocator = Guarded<Remapping<MiMalloc>>;
+/// Its one value.
+#[cfg(target_os = "linux")]
+pub const ALLOCATOR: Allocator = Guarded(Remapping(MiMalloc));
+
+/// The allocator for labelprune's programs.
+#[cfg(not(target_os = "linux"))]
+pub type Allocator = Guarded<mimalloc::MiMalloc>;
+/// Its one value.
+#[cfg(not(target_os = "linux"))]
+pub const ALLOCATOR: Allocator = Guarded(mimalloc::MiMalloc);
+
 /// An allocator whose failures go to the handler. It counts nothing, so it costs one comparison.
 pub struct Guarded<A>(pub A);
 

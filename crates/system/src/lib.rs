@@ -5,6 +5,8 @@ pub mod allocator;
 mod gauge;
 pub mod memory;
 mod pending;
+#[cfg(target_os = "linux")]
+mod remapping;
 mod unnamed;
 
 pub use pending::{PendingFile, remove_unfinished};
