@@ -3,6 +3,7 @@
 
 use crate::power_law::PowerLaw;
 use crate::reach::{self, Role};
+use crate::sample::LabelSample;
 use labelprune_core::metrics::Counts;
 use labelprune_core::rules::prune::prunes;
 use labelprune_core::rules::shuffled;
@@ -19,6 +20,8 @@ pub struct Labelling {
     pub rounds: usize,
     /// Whether the labels' parents were added.
     pub parents: bool,
+    /// If only a sample of the labels was spread, its size. All figures are then estimates.
+    pub sampled_labels: Option<usize>,
     /// The exponent of how often labels are proposed.
     pub exponent: Option<f64>,
     /// The results at each gamma.
@@ -101,21 +104,20 @@ pub fn run(
     }
     let mut labellings = Vec::new();
     for (truth, names) in [truth].into_iter().chain(with_parents).zip([["A", "B"], ["C", "D"]]) {
+        let sample = LabelSample::of(truth, edges.entries().len());
         let test = Test {
             items: tested.len(),
-            true_labels: tested.iter().map(|&item| truth.row(item as usize).len()).sum(),
-            known_labels: truth
-                .column_counts(seeds.iter().copied())
-                .iter()
-                .filter(|&&count| count > 0)
-                .count(),
+            true_labels: sample.total(tested, |count| count as usize),
+            known_labels: sample.total(seeds, |count| usize::from(count > 0)),
         };
-        for ((counts, name), rounds) in reach::count(edges, truth, &roles, watch)?.iter().zip(names).zip(1..)
-        {
+        let spread = reach::count(edges, &sample.truth, &roles, watch)?;
+        for ((counts, name), rounds) in spread.iter().zip(names).zip(1..) {
+            let counts = &counts.each_ref().map(|counts| sample.expand(counts));
             labellings.push(Labelling {
                 name,
                 rounds,
                 parents: labellings.len() >= 2,
+                sampled_labels: sample.size(),
                 exponent: PowerLaw::fit(&counts[0]).map(|law| law.exponent),
                 outcomes: gammas.iter().map(|&gamma| outcome(counts, &test, gamma)).collect(),
             });

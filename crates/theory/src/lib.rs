@@ -4,6 +4,7 @@ mod bound;
 pub mod experiment;
 mod power_law;
 mod reach;
+mod sample;
 pub mod simulation;
 
 pub use bound::Bound;

@@ -113,6 +113,12 @@ impl fmt::Display for PruningResults {
             }
             writeln!(out)?;
         }
+        if let Some(labels) = self.labellings.iter().find_map(|labelling| labelling.sampled_labels) {
+            writeln!(
+                out,
+                "\nThese are estimates from a sample of {labels} labels: the commonest, and some of every frequency."
+            )?;
+        }
         writeln!(out, "\nWrote pruning.tsv and pruning.svg.")
     }
 }
