@@ -216,3 +216,51 @@ fn explain_agrees_with_predict_and_says_why_not() {
     }
     sandbox.fails(&format!("explain model.lp {INPUTS} --item nowhere"), 1, &["no item \"nowhere\""]);
 }
+
+#[test]
+fn a_cut_that_skips_candidates_gives_what_scoring_all_would() {
+    let sandbox = Sandbox::demo();
+    let predict = |cut: &str| sandbox.ok(&format!("predict model.lp {INPUTS} --items answers.tsv {cut}"));
+    let all = predict("--gamma 0.000001");
+    let all = rows(&all);
+    for gamma in [0.02, 0.2, 0.7] {
+        let expected = all.iter().filter(|row| row[2].parse::<f32>().unwrap() >= gamma);
+        let expected: HashSet<&Vec<&str>> = expected.collect();
+        let given = predict(&format!("--gamma {gamma}"));
+        let given = rows(&given);
+        assert!(given.iter().all(|row| expected.contains(row)) && !given.is_empty());
+        // The few others belong to labels that are pruned at this gamma.
+        let labels: HashSet<&str> = given.iter().map(|row| row[1]).collect();
+        assert_eq!(expected.iter().filter(|row| labels.contains(row[1])).count(), given.len());
+    }
+    let best = predict("--top 3");
+    let deeper = predict("--top 25");
+    let deeper = rows(&deeper);
+    let expected = deeper.chunk_by(|a, b| a[0] == b[0]).flat_map(|labels| labels.iter().take(3).cloned());
+    assert_eq!(rows(&best), expected.collect::<Vec<_>>());
+}
+
+#[test]
+fn with_many_examples_the_sources_that_add_nothing_are_left_out() {
+    let sandbox = Sandbox::new();
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+    let mut labels = String::from("item\tlabel\n");
+    let mut edges = String::from("query\titem\n");
+    for item in 0..101_000 {
+        let topic = item % 500;
+        // A query of its own keeps an item from being the twin of all others in its topic.
+        edges += &format!("{topic}\t{item}\n{}\t{item}\n", 1000 + item);
+        if item < 100_000 {
+            labels +=
+                &format!("{item}\t{}\n", if random.random_bool(0.8) { topic } else { (topic + 1) % 500 });
+        }
+    }
+    sandbox.write("labels.tsv", labels);
+    sandbox.write("edges.tsv", edges);
+    let summary = sandbox.json("tag --labels labels.tsv --graph edges.tsv --gamma 0.5 -o out");
+    assert_eq!(summary["sources"], serde_json::json!(["graph"]));
+    assert!(sandbox.ok("inspect out/model.lp").contains("left out: tree, neighbours, substitution"));
+    let predictions = sandbox.read("out/predictions.tsv");
+    let is_right = |row: &&Vec<&str>| row[0].parse::<u32>().unwrap() % 500 == row[1].parse::<u32>().unwrap();
+    assert_eq!(rows(&predictions).iter().filter(is_right).count(), 1000);
+}

@@ -170,6 +170,14 @@ pub(crate) fn write_summary(out: &mut Formatter, summary: &Summary) -> Result {
         summary.rule.name(),
         sources.join(", ")
     )?;
+    if !summary.skipped_sources.is_empty() {
+        let skipped: Vec<_> = summary.skipped_sources.iter().map(|source| source.name()).collect();
+        writeln!(
+            out,
+            "These added nothing on held-out examples, and were left out: {}.",
+            skipped.join(", ")
+        )?;
+    }
     write_feedback(out, summary.feedback)?;
     if let Some(encoder) = &summary.encoder {
         writeln!(

@@ -120,15 +120,20 @@ impl ColumnReader {
         pool.candidates().clone_into(&mut evidence.candidates);
         let columns = self.floors.len();
         evidence.values.resize(evidence.candidates.len() * columns, 0);
-        let mut picked = Vec::with_capacity(columns);
+        let mut picked = Vec::new();
         for (row, values) in table.rows().zip(evidence.values.chunks_exact_mut(columns)) {
-            picked.clear();
-            for run in &self.runs {
-                picked.extend_from_slice(&row[run.clone()]);
-            }
+            let raw = if let [run] = &self.runs[..] {
+                &row[run.clone()]
+            } else {
+                picked.clear();
+                for run in &self.runs {
+                    picked.extend_from_slice(&row[run.clone()]);
+                }
+                &picked
+            };
             let ranges = self.least.iter().zip(&self.most);
             for ((value, (&raw, &floor)), (&least, &most)) in
-                values.iter_mut().zip(picked.iter().zip(&self.floors)).zip(ranges)
+                values.iter_mut().zip(raw.iter().zip(&self.floors)).zip(ranges)
             {
                 *value = quantise(raw, floor).max(least).min(most);
             }

@@ -27,6 +27,26 @@ impl CandidatePool {
         (self.slots.get(label) as usize).checked_sub(1)
     }
 
+    /// Calls `found` with the index and the slot of each of some `labels` that is a candidate. They are
+    /// listed before any is visited, since which they are cannot be predicted.
+    #[inline(always)]
+    pub fn for_each_among(&self, labels: &[Entry], mut found: impl FnMut(usize, usize)) {
+        const CHUNK: usize = 32;
+        for (number, chunk) in labels.chunks(CHUNK).enumerate() {
+            let mut slots = [0.0; CHUNK];
+            let mut hits = 0u32;
+            for (index, label) in chunk.iter().enumerate() {
+                slots[index] = self.slots.get(label.id);
+                hits |= u32::from(slots[index] > 0.0) << index;
+            }
+            while hits != 0 {
+                let index = hits.trailing_zeros() as usize;
+                found(number * CHUNK + index, slots[index] as usize - 1);
+                hits &= hits - 1;
+            }
+        }
+    }
+
     /// Empties it.
     pub fn clear(&mut self) {
         self.candidates.clear();

@@ -22,12 +22,27 @@ impl Table {
         self.values.resize(candidates * self.width, 0.0);
     }
 
+    /// Starts again with these rows of a narrower table, and zeros in the further columns.
+    pub fn start_from<'a>(&mut self, rows: impl ExactSizeIterator<Item = &'a [f32]>) {
+        self.reset(rows.len());
+        for (own, row) in self.values.chunks_exact_mut(self.width).zip(rows) {
+            own[..row.len()].copy_from_slice(row);
+        }
+    }
+
+    /// The row of a slot.
+    #[inline]
+    pub fn row(&self, slot: usize) -> &[f32] {
+        &self.values[slot * self.width..][..self.width]
+    }
+
     /// The rows, by slot.
     pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
         self.values.chunks_exact(self.width)
     }
 
     /// Some of the columns, for their owner to fill.
+    #[inline]
     pub fn part(&mut self, columns: Range<usize>) -> Part<'_> {
         Part { values: &mut self.values, width: self.width, columns }
     }

@@ -121,6 +121,12 @@ impl<'a> Binding<'a> {
     /// The vectors of the first `examples` items; none unless a source reads them.
     pub fn vectors(&self, examples: usize, watch: &dyn Watch) -> Result<Matrix> {
         let Some(vectoriser) = &self.featuriser.vectoriser else { return Ok(Matrix::default()) };
+        if let Some(features) = self.items.features.as_ref().filter(|features| features.height() == examples)
+            && self.featuriser.embedder.is_none()
+            && vectoriser.leaves_as_they_are(features)
+        {
+            return Ok(features.clone());
+        }
         watch.begin("making vectors", examples as u64);
         Matrix::compute((examples, vectoriser.width()), watch, Item::default, |item, row, vector| {
             self.featurise(Question::about(row as u32), item);

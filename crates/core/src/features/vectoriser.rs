@@ -134,6 +134,21 @@ impl Vectoriser {
         self.queries().end + self.features.len()
     }
 
+    /// Whether some features are their items' vectors already, so that those need no memory of their own.
+    pub(super) fn leaves_as_they_are(&self, features: &Matrix) -> bool {
+        /// Far more than the rounding of 32-bit floats, and far less than matters to a classifier.
+        const ROUNDING: f32 = 1e-4;
+        let is_unit = |row: &[Entry]| {
+            let squares: f32 = row.iter().map(|feature| feature.value * feature.value).sum();
+            row.is_empty()
+                || ((squares - 1.0).abs() < ROUNDING && row.iter().all(|feature| feature.value != 0.0))
+        };
+        matches!(self.features, FeatureColumns::Below(_))
+            && self.queries().end == 0
+            && self.width() == features.width()
+            && features.rows().all(is_unit)
+    }
+
     /// What a column of `item`'s vector stands for.
     pub fn origin<'a>(&self, column: u32, item: &'a Item) -> Origin<'a> {
         let queries = self.queries();

@@ -4,7 +4,7 @@ use super::decisions::{rounded, wording};
 use super::labeller::Labeller;
 use super::predictor::Predictor;
 use super::reasons::reasons;
-use super::selection::{Bar, Decision, Scoring, Selection};
+use super::selection::{Bar, Decision, Need, Scoring, Selection};
 use crate::features::{Binding, Item, Origin, Question, Zone};
 use crate::labels::Naming;
 use crate::roles::{Role, TableRoles};
@@ -283,7 +283,7 @@ impl Labeller<'_> {
         let selection = selection.for_items(binding);
         let mut explanations = Vec::new();
         self.gatherer.for_each(binding, &[Question::about(row)], |mut inquiry| {
-            let ranking = self.ranker.rank(&mut inquiry, binding, selection.scoring);
+            let ranking = self.ranker.rank(&mut inquiry, binding, &selection, Need::All).labels;
             let selection = &*selection.keeping_promise(ranking);
             let decided = decide_all(ranking, selection);
             let (emitted, others): (Vec<&Decided>, Vec<_>) =

@@ -111,6 +111,7 @@ impl Fit<'_> {
             binding,
             truth: &examples.truth,
             kinds,
+            chooses_sources: training.describes && settings.sources.is_empty(),
             ordinary,
             others: self.others,
             candidates,
@@ -119,11 +120,18 @@ impl Fit<'_> {
         let mut rule = (settings.rule != RuleKind::None).then(|| fitting.run()).transpose()?;
         let names_examples =
             kinds.iter().any(|kind| matches!(kind, SourceKind::Neighbours | SourceKind::Meaning));
+        let kept = rule.as_ref().map_or(kinds, |rule| &rule.kinds);
+        let skipped = kinds.iter().copied().filter(|kind| !kept.contains(kind)).collect();
+        let mut featuriser = training.featuriser.clone();
+        if !kept.iter().any(|kind| kind.reads_vectors()) {
+            // Words are counted among the evidence even then.
+            featuriser.vectoriser.take_if(|vectoriser| vectoriser.terms() == 0);
+        }
         let predictor = Predictor {
-            sources: fit_all(kinds, &training)?,
+            sources: fit_all(kept, &training)?,
             labels,
             examples: examples.len(),
-            featuriser: training.featuriser.clone(),
+            featuriser,
             rejected: examples.feedback.rejected.clone(),
             titles: if names_examples { Titles::new(items, training.examples) } else { Titles::default() },
             depth,
@@ -135,6 +143,7 @@ impl Fit<'_> {
             traits: Traits::of(items, training.examples),
             crowded: examples.len() - examples.feedback.partly_labelled - ordinary.len(),
             decisions: examples.feedback.decisions,
+            skipped,
             assessment: None,
         };
         let roles = examples.roles.clone();

@@ -12,6 +12,11 @@ pub(super) trait Asker: Sync {
     /// What it keeps of one inquiry.
     type Answer: Send;
 
+    /// Whether the sources of this kind are to be asked.
+    fn consults(&self, _kind: SourceKind) -> bool {
+        true
+    }
+
     /// What to ask about the example in `row`, which has this position in its fold.
     fn questions(&self, row: u32, _position: usize) -> impl Iterator<Item = Question> {
         std::iter::once(Question::about(row))
@@ -68,7 +73,13 @@ impl<'a> FittedFold<'a> {
                 positions.flat_map(|position| asker.questions(rows[position], position)).collect();
             let mut answers = Vec::with_capacity(questions.len());
             gatherers.with(
-                || Gatherer::new(&self.sources, counts, labels.len()),
+                || {
+                    Gatherer::new(
+                        self.sources.iter().filter(|source| asker.consults(source.kind())),
+                        counts,
+                        labels.len(),
+                    )
+                },
                 |gatherer| {
                     gatherer.for_each(self.binding, &questions, |inquiry| answers.push(asker.answer(inquiry)))
                 },

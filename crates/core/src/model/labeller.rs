@@ -3,7 +3,7 @@
 use super::emitted::Emitted;
 use super::matching::level;
 use super::predictor::Predictor;
-use super::ranker::Ranker;
+use super::ranker::{Ranked, Ranker};
 use super::selection::{Scoring, Selection};
 use crate::features::{Binding, Question};
 use crate::sources::Gatherer;
@@ -71,8 +71,9 @@ impl<'a> Labeller<'a> {
         let questions: Vec<Question> = rows.iter().copied().map(Question::about).collect();
         let mut labelled = Labelled::default();
         self.gatherer.for_each(binding, &questions, |mut inquiry| {
-            let ranking = self.ranker.rank(&mut inquiry, binding, selection.scoring);
-            labelled.emitted.blank += usize::from(ranking.is_empty());
+            let Ranked { labels: ranking, is_blank } =
+                self.ranker.rank(&mut inquiry, binding, &selection, selection.need());
+            labelled.emitted.blank += usize::from(is_blank);
             labelled.emitted.shortened += usize::from(inquiry.item.text.is_shortened);
             let own = selection.keeping_promise(ranking);
             labelled.push(ranking, &own);

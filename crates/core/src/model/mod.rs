@@ -29,6 +29,7 @@ mod saved;
 mod score_order;
 mod selection;
 mod settings;
+mod source_choice;
 mod summary;
 mod titles;
 mod traits;

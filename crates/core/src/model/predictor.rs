@@ -7,7 +7,7 @@ use crate::feedback::PairSet;
 use crate::items::Items;
 use crate::labels::LabelSet;
 use crate::rules::calibrate::Calibration;
-use crate::sources::{Fitted, Gatherer, LabelCounts, columns};
+use crate::sources::{Fitted, Gatherer, LabelCounts, columns, first_columns};
 use crate::store::file::checked_on_load;
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +37,11 @@ impl Predictor {
         self.featuriser.is_valid()
             && !self.sources.is_empty()
             && self.sources.iter().all(|source| source.is_valid(self.labels.len()))
-            && self.calibration.as_ref().is_none_or(|rule| rule.is_valid() && self.column_reader().is_some())
+            && self.calibration.as_ref().is_none_or(|rule| {
+                rule.is_valid()
+                    && self.column_reader().is_some()
+                    && rule.gate.is_some() == self.gate_reader().is_some()
+            })
     }
 
     /// What reads the rule's columns, if it has any and the sources know them all.
@@ -46,6 +50,12 @@ impl Predictor {
             &self.calibration.as_ref()?.columns,
             &columns(self.sources.iter().map(Fitted::kind)),
         )
+    }
+
+    /// What reads the gate's columns, if there is one and they are all known before any description.
+    pub fn gate_reader(&self) -> Option<ColumnReader> {
+        let rule = self.calibration.as_ref()?;
+        ColumnReader::new(&rule.columns[..rule.gate.as_ref()?.columns()], &first_columns(self.sources.len()))
     }
 
     pub fn is_rejected(&self, binding: &Binding, row: u32, label: u32) -> bool {

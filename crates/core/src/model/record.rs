@@ -4,6 +4,7 @@ use super::settings::Settings;
 use super::traits::Traits;
 use crate::feedback::Decisions;
 use crate::metrics::{Band, Counts, Curve, Figures, LabelGroups, Reliability, Tally};
+use crate::sources::SourceKind;
 use crate::store::Array;
 use serde::{Deserialize, Serialize};
 
@@ -111,6 +112,9 @@ pub(super) struct TrainingRecord {
     pub traits: Traits,
     /// The examples with so many labels that they were never held out.
     pub crowded: usize,
+    /// The sources that were left out, since they added nothing.
+    #[serde(default)]
+    pub skipped: Vec<SourceKind>,
     /// None if no example was held out.
     pub assessment: Option<Assessment>,
 }

@@ -6,17 +6,18 @@ use super::outcomes::Outcomes;
 use super::ranker::strongest;
 use super::record::TwinRecord;
 use super::selection::{Scoring, Selection};
+use super::source_choice::{self, MANY_EXAMPLES, TRIED};
 use crate::Result;
 use crate::evidence::{Column, ColumnReader, Evidence, TableColumn};
 use crate::features::{Binding, Question};
 use crate::items::Truth;
-use crate::rules::calibrate::{Calibration, Case, Cases, Variant};
-use crate::sources::{Inquiry, SourceKind, Training};
+use crate::rules::calibrate::{Calibration, Case, Cases, Crossed, Variant};
+use crate::sources::{Inquiry, SourceKind, Training, first_columns};
 use crate::sparse::{Entry, Rows};
 use crate::twins::Twins;
 
 /// Calibration gains little from more held-out examples.
-const CALIBRATION_QUOTA: Quota = Quota { enough: 20_000, largest_fold: 40_000, ..Quota::ALL };
+const CALIBRATION_QUOTA: Quota = Quota { enough: 15_000, largest_fold: 40_000, ..Quota::ALL };
 /// Held-out examples below which calibration is poor.
 const FEW: usize = 1000;
 /// One held-out example in this many is asked about again with some of its inputs hidden.
@@ -27,6 +28,8 @@ const FEW_VARIANTS: usize = 2000;
 /// As many of the items to label give their share of twins to within two points.
 const OTHERS_SAMPLED: usize = 2500;
 
+const TRIAL_GAMMAS: [f32; 9] = [0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5];
+
 /// What to fit a rule for.
 pub(super) struct RuleFitting<'a> {
     /// All examples.
@@ -34,6 +37,8 @@ pub(super) struct RuleFitting<'a> {
     pub binding: &'a Binding<'a>,
     pub truth: &'a Truth,
     pub kinds: &'a [SourceKind],
+    /// Whether those of them that add nothing may be left out.
+    pub chooses_sources: bool,
     /// The examples that may be held out.
     pub ordinary: &'a [u32],
     /// The items to label, if they are known.
@@ -53,6 +58,8 @@ pub(super) struct TwinFindings {
 
 /// A rule, and how it fared.
 pub(super) struct FittedRule {
+    /// The sources that it was fitted for.
+    pub kinds: Vec<SourceKind>,
     pub calibration: Option<Calibration>,
     pub held_out: Outcomes,
     /// The same examples, followed by those that were asked about again with inputs hidden, if any were.
@@ -62,6 +69,7 @@ pub(super) struct FittedRule {
 
 struct RuleAsker<'a> {
     fitting: &'a RuleFitting<'a>,
+    kinds: &'a [SourceKind],
     columns: Option<ColumnReader>,
 }
 
@@ -86,8 +94,32 @@ impl Proposals {
     }
 }
 
+/// What the sources said of some held-out examples.
+#[derive(Default)]
+struct Answers {
+    own: Proposals,
+    variants: Proposals,
+    cases: Cases,
+}
+
+impl Answers {
+    fn push(&mut self, answer: Answer) {
+        if answer.question.hidden.is_empty() {
+            self.own.push(&answer);
+            self.cases.own.extend(answer.case);
+        } else {
+            self.variants.push(&answer);
+            self.cases.variants.extend(answer.case.map(|case| Variant { of: self.own.rows.len() - 1, case }));
+        }
+    }
+}
+
 impl Asker for RuleAsker<'_> {
     type Answer = Answer;
+
+    fn consults(&self, kind: SourceKind) -> bool {
+        self.kinds.contains(&kind)
+    }
 
     fn questions(&self, row: u32, position: usize) -> impl Iterator<Item = Question> {
         let every = (self.fitting.ordinary.len() / FEW_VARIANTS).clamp(1, HIDDEN_EVERY);
@@ -155,51 +187,89 @@ impl RuleFitting<'_> {
         Ok((folds, findings))
     }
 
-    pub fn run(&self) -> Result<FittedRule> {
-        let Self { training, binding, kinds, .. } = *self;
-        let labels = training.labels.len();
-        let (folds, twins) = self.folds()?;
-        let available = training.table_columns(kinds);
-        let columns: Vec<Column> = available.iter().filter_map(TableColumn::for_new_rule).collect();
-        let asker = RuleAsker {
-            fitting: self,
-            columns: self.depth.and_then(|_| ColumnReader::new(&columns, &available)),
-        };
-        let unbanned = Selection::everything(Scoring::Unruled { limit: self.candidates }, training.labels);
+    fn unbanned(&self) -> Selection {
+        Selection::everything(Scoring::Unruled { limit: self.candidates }, self.training.labels)
+    }
 
-        let mut own = Proposals::default();
-        let mut variants = Proposals::default();
-        let mut cases = Cases::default();
-        let mut take = |mut answer: Answer| {
+    fn columns(&self, kinds: &[SourceKind]) -> Vec<Column> {
+        self.training.table_columns(kinds).iter().filter_map(TableColumn::for_new_rule).collect()
+    }
+
+    /// Adds what a fold's sources of some `kinds` say of some of its held-out `rows`.
+    fn ask(
+        &self,
+        fold: &FittedFold,
+        kinds: &[SourceKind],
+        rows: &[u32],
+        answers: &mut Answers,
+    ) -> Result<()> {
+        let columns = self
+            .depth
+            .and_then(|_| ColumnReader::new(&self.columns(kinds), &self.training.table_columns(kinds)));
+        let unbanned = self.unbanned();
+        fold.ask(&RuleAsker { fitting: self, kinds, columns }, rows, |mut answer| {
             unbanned.cut(&mut answer.baseline);
-            if answer.question.hidden.is_empty() {
-                own.push(&answer);
-                cases.own.extend(answer.case);
-            } else {
-                variants.push(&answer);
-                cases.variants.extend(answer.case.map(|case| Variant { of: own.rows.len() - 1, case }));
+            answers.push(answer);
+        })
+    }
+
+    fn calibrate(&self, kinds: &[SourceKind], cases: &Cases, is_gated: bool) -> Result<Crossed> {
+        let Training { labels, seed, watch, .. } = self.training;
+        let copies = kinds.iter().map(|kind| kind.copies(&self.training.material())).sum();
+        let cheap = first_columns(copies).iter().filter_map(TableColumn::for_new_rule).count();
+        Calibration::fit(cases, self.columns(kinds), is_gated.then_some(cheap), labels.len(), seed, watch)
+    }
+
+    /// The loss that a rule over some sources saves on some held-out `rows`, summed over the usual gammas.
+    fn trial(&self, fold: &FittedFold, kinds: &[SourceKind], rows: &[u32]) -> Result<f64> {
+        let mut answers = Answers::default();
+        self.ask(fold, kinds, rows, &mut answers)?;
+        let probabilities = self.calibrate(kinds, &answers.cases, false)?.probabilities;
+        let mut saved = 0.0;
+        for (&row, labels) in answers.own.rows.iter().chain(&answers.variants.rows).zip(probabilities.rows())
+        {
+            for label in labels {
+                let truth = f32::from(self.truth.labels.contains(row as usize, label.id));
+                let passed = TRIAL_GAMMAS.into_iter().filter(|&gamma| label.value >= gamma);
+                saved += f64::from(passed.map(|gamma| (truth - gamma) / (1.0 - gamma)).sum::<f32>());
             }
-        };
-        for fold in &folds {
-            FittedFold::new(training, binding, kinds, fold)?.ask(&asker, &fold.held_out, &mut take)?;
+        }
+        Ok(saved)
+    }
+
+    fn choose_sources(&self, fold: &FittedFold, held_out: &[u32]) -> Result<Vec<SourceKind>> {
+        if !self.chooses_sources || self.ordinary.len() < MANY_EXAMPLES || held_out.len() < TRIED {
+            return Ok(self.kinds.to_vec());
+        }
+        let has = |input| self.training.items.has(input);
+        source_choice::choose(self.kinds, has, |kinds| self.trial(fold, kinds, &held_out[..TRIED]))
+    }
+
+    pub fn run(&self) -> Result<FittedRule> {
+        let (folds, twins) = self.folds()?;
+        let mut kinds = self.kinds.to_vec();
+        let mut answers = Answers::default();
+        for (number, fold) in folds.iter().enumerate() {
+            let fitted = FittedFold::new(self.training, self.binding, &kinds, fold)?;
+            if number == 0 {
+                kinds = self.choose_sources(&fitted, &fold.held_out)?;
+            }
+            self.ask(&fitted, &kinds, &fold.held_out, &mut answers)?;
         }
 
-        let mut calibration = None;
-        let mut probabilities = None;
-        if self.depth.is_some() {
-            let crossed = Calibration::fit(&cases, columns, labels, training.seed, training.watch)?;
-            calibration = Some(crossed.calibration);
-            probabilities = Some(unbanned.cut_all(&crossed.probabilities));
-        }
+        let Answers { mut own, variants, cases } = answers;
+        let crossed = self.depth.map(|_| self.calibrate(&kinds, &cases, true)).transpose()?;
+        drop(cases);
+        let probabilities = crossed.as_ref().map(|crossed| self.unbanned().cut_all(&crossed.probabilities));
+        let calibration = crossed.map(|crossed| crossed.calibration);
+
         let examples: Vec<u32> = (0..own.rows.len() as u32).collect();
         own.rows.extend(&variants.rows);
         own.baselines.append(&variants.baselines);
-        let all = Outcomes::new(own.rows, self.truth.clone(), own.baselines.finish(labels), probabilities);
-        Ok(match variants.rows.is_empty() {
-            true => FittedRule { calibration, held_out: all, with_variants: None, twins },
-            false => {
-                FittedRule { calibration, held_out: all.select(&examples), with_variants: Some(all), twins }
-            }
-        })
+        let baselines = own.baselines.finish(self.training.labels.len());
+        let all = Outcomes::new(own.rows, self.truth.clone(), baselines, probabilities);
+        let (held_out, with_variants) =
+            if variants.rows.is_empty() { (all, None) } else { (all.select(&examples), Some(all)) };
+        Ok(FittedRule { kinds, calibration, held_out, with_variants, twins })
     }
 }

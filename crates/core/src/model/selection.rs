@@ -33,6 +33,16 @@ pub(super) enum Bar {
     Pruning { gamma: f64, counts: Array<Counts> },
 }
 
+/// The candidates whose probabilities must be worked out.
+#[derive(Clone, Copy)]
+pub(super) enum Need {
+    All,
+    /// Those that reach this one.
+    AtLeast(f32),
+    /// This many best of those that may be emitted.
+    Best(usize),
+}
+
 /// Why a candidate is emitted, or is not.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Decision {
@@ -87,7 +97,7 @@ impl Bans {
     }
 
     #[inline]
-    fn has(&self, label: u32) -> bool {
+    pub fn has(&self, label: u32) -> bool {
         self.labels.state(label) != LabelState::Active || self.ids.binary_search(&label).is_ok()
     }
 }
@@ -148,6 +158,15 @@ impl Selection {
         match self.bar {
             Bar::Top(_) => None,
             Bar::Probability { gamma, .. } | Bar::Pruning { gamma, .. } => Some(gamma),
+        }
+    }
+
+    /// What it takes to say which labels are emitted and which are given for review.
+    pub(super) fn need(&self) -> Need {
+        match self.bar {
+            Bar::Top(top) => Need::Best(top.saturating_add(self.review)),
+            Bar::Probability { gamma, .. } if self.review == 0 => Need::AtLeast(gamma as f32),
+            _ => Need::All,
         }
     }
 

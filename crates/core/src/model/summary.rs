@@ -81,6 +81,8 @@ pub struct Summary {
     pub rule: RuleKind,
     /// The sources.
     pub sources: Vec<SourceKind>,
+    /// Those that were left out, since they added nothing on held-out examples.
+    pub skipped_sources: Vec<SourceKind>,
     /// The encoder, if there is one.
     pub encoder: Option<EncoderSummary>,
     /// What reviewers decided, if there was feedback.
@@ -168,6 +170,7 @@ impl Model {
             columns: self.roles.clone(),
             rule: self.rule(),
             sources,
+            skipped_sources: self.record.skipped.clone(),
             encoder: self.predictor.featuriser.encoder().map(|encoder| EncoderSummary {
                 name: encoder.name.clone(),
                 tokens: encoder.tokeniser.most_tokens(),

@@ -108,7 +108,7 @@ mod tests {
             }
             points.insert(0, Point { cut, tally });
         }
-        Curve { points }
+        points.into_iter().collect()
     }
 
     #[test]

@@ -2,15 +2,21 @@
 
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
-use crate::sparse::{Entry, rank};
+use crate::sparse::Entry;
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 /// Up to this many, a label's examples are counted one by one: each changes what its evidence is worth.
 const FEW_EXAMPLES: f32 = 8.0;
+const LANES: usize = 16;
+const MOST_UNSORTED: usize = 512;
 
 measures! {
     /// What is known of a candidate from the pool, the label and the item as a whole.
     pub struct Common {
-        /// Always 0. It must come first, where the network turns it into its bias.
+        /// A held-out example's own queries and words are all known, where a new item's are not, so these mislead.
+        known_queries: "known queries", RETIRED;
+        vector_entries: "vector entries", RETIRED;
+        /// Always 0. It must come first among those that are read, where the network turns it into its bias.
         constant: "constant", LINEAR;
         strength: "mean strength", log(0.002);
         /// The candidates that are stronger.
@@ -20,9 +26,6 @@ measures! {
         example_share: "share of the examples", log(1e-5);
         few_examples: "examples, up to 8", log(0.5);
         edges: "edges", log(0.5);
-        /// A held-out example's own queries and words are all known, where a new item's are not, so these mislead.
-        known_queries: "known queries", RETIRED;
-        vector_entries: "vector entries", RETIRED;
         words: "words", log(1.0);
         proposers: "sources that propose it", LINEAR;
     }
@@ -46,19 +49,19 @@ pub struct LabelCounts<'a> {
     pub examples: usize,
 }
 
-/// Fills in all of [`Common`] but the proposers. `by_strength` is scratch space.
+/// Fills in all of [`Common`] but the proposers. `strengths` is scratch space.
 pub(super) fn describe(
     item: &Item,
     pool: &CandidatePool,
     counts: LabelCounts,
-    by_strength: &mut Vec<Entry>,
+    strengths: &mut Vec<f32>,
     part: Part,
 ) {
-    pool.candidates().clone_into(by_strength);
-    rank(by_strength, 0);
+    strengths.clear();
+    strengths.extend(pool.candidates().iter().map(|candidate| candidate.value));
     let of_item = Common {
-        best_strength: by_strength.first().map_or(0.0, |best| best.value),
-        all_strengths: by_strength.iter().map(|candidate| candidate.value).sum(),
+        best_strength: strengths.iter().copied().fold(0.0, f32::max),
+        all_strengths: strengths.iter().sum(),
         edges: item.degree as f32,
         known_queries: item.queries.len() as f32,
         words: item.text.terms.len() as f32,
@@ -66,21 +69,53 @@ pub(super) fn describe(
         ..Common::default()
     };
     let mut rows = part.typed::<Common>();
-    let mut stronger = 0;
-    // Equal strengths share a rank, or the order of the labels' keys would count as evidence.
-    for tied in by_strength.chunk_by(|a, b| a.value == b.value) {
-        for candidate in tied {
-            let Some(slot) = pool.slot(candidate.id) else { continue };
-            let examples = counts.by_label.get(candidate.index()).map_or(0.0, |&count| count as f32);
-            rows[slot] = Common {
-                strength: candidate.value,
-                stronger: stronger as f32,
-                example_share: examples / counts.examples.max(1) as f32,
-                few_examples: examples.min(FEW_EXAMPLES),
-                proposers: rows[slot].proposers,
-                ..of_item
-            };
+    let examples_of =
+        |candidate: &Entry| counts.by_label.get(candidate.index()).map_or(0.0, |&count| count as f32);
+    let places = Places::new(strengths);
+    dispatch!(Level::new(), simd => for (slot, candidate) in pool.candidates().iter().enumerate() {
+        let examples = examples_of(candidate);
+        rows[slot] = Common {
+            strength: candidate.value,
+            stronger: places.stronger_than(simd, candidate.value) as f32,
+            example_share: examples / counts.examples.max(1) as f32,
+            few_examples: examples.min(FEW_EXAMPLES),
+            proposers: rows[slot].proposers,
+            ..of_item
+        };
+    });
+}
+
+/// Counts the strengths above a given one. Equal strengths share a place, or the order of the labels'
+/// keys would count as evidence.
+enum Places<'a> {
+    /// Comparing a few with all others at once is faster than sorting them.
+    Few(&'a [[f32; LANES]]),
+    /// In falling order.
+    Many(&'a [f32]),
+}
+
+impl<'a> Places<'a> {
+    fn new(strengths: &'a mut Vec<f32>) -> Self {
+        if strengths.len() > MOST_UNSORTED {
+            strengths.sort_unstable_by(|a, b| b.total_cmp(a));
+            return Self::Many(strengths);
         }
-        stronger += tied.len();
+        strengths.resize(strengths.len().next_multiple_of(LANES), f32::MIN);
+        Self::Few(strengths.as_chunks().0)
+    }
+
+    #[inline(always)]
+    fn stronger_than<S: Simd>(&self, simd: S, strength: f32) -> usize {
+        match self {
+            Self::Many(strengths) => strengths.partition_point(|&other| other > strength),
+            Self::Few(chunks) => {
+                let mut stronger = 0;
+                for chunk in *chunks {
+                    stronger +=
+                        f32x16::load_array_ref(simd, chunk).simd_gt(strength).to_bitmask().count_ones();
+                }
+                stronger as usize
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@
 mod common;
 mod gatherer;
 pub mod graph;
+mod inquiry;
 mod kinds;
 pub mod meaning;
 pub mod names;
@@ -21,7 +22,8 @@ mod testing;
 pub mod tree;
 
 pub use common::LabelCounts;
-pub use gatherer::{Gatherer, Inquiry, Pooled, Proposal, columns};
+pub use gatherer::{Gatherer, columns, first_columns};
+pub use inquiry::{Described, Inquiry, Pooled, Proposal, Proposed, Reach};
 pub use kinds::{Fitted, SourceKind, fit_all};
 pub use settings::{Propagation, SourceSettings};
 pub use shared::SharedWork;

@@ -132,13 +132,14 @@ impl Scorer for Kin<'_> {
 }
 
 impl Findings for Kin<'_> {
-    fn describe(&mut self, _item: &Item, pool: &CandidatePool, part: Part) {
+    fn describe(&mut self, _item: &Item, pool: &CandidatePool, whole: &CandidatePool, part: Part) {
         let Relatives { broader, narrower, related, narrower_examples, .. } = self.source;
-        let strength = |label: &Entry| pool.slot(label.id).map_or(0.0, |slot| pool.candidates()[slot].value);
+        let strength =
+            |label: &Entry| whole.slot(label.id).map_or(0.0, |slot| whole.candidates()[slot].value);
         // For each label, the strength of the candidates just under it.
         let under = &mut self.sums;
         under.clear();
-        for candidate in pool.candidates() {
+        for candidate in whole.candidates().iter().filter(|candidate| candidate.value > 0.0) {
             under.add_with(broader.row(candidate.index()), |_| candidate.value);
         }
         let mut rows = part.typed::<RelativeMeasures>();

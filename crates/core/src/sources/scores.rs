@@ -151,7 +151,7 @@ impl Scorer for &Outside {
 }
 
 impl Findings for &Outside {
-    fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part) {
+    fn describe(&mut self, item: &Item, pool: &CandidatePool, _whole: &CandidatePool, part: Part) {
         let odds = |quantile: f32| quantile / (ABOVE_ALL - quantile);
         let scores = self.scores_of(item);
         let best_odds = scores.first().map_or(0.0, |best| odds(self.quantile(best.value)));

@@ -141,6 +141,8 @@ pub struct Request<'a> {
     pub index: usize,
     /// How many labels to propose; 0 for all.
     pub limit: usize,
+    /// Whether the usual search found too few, so that this one is to spare no time.
+    pub is_thorough: bool,
     /// The candidates of the sources that came before, with their mean strengths.
     pub pooled: &'a [Entry],
 }
@@ -156,9 +158,9 @@ pub trait Scorer: Send {
 
 /// What a source found out about one item.
 pub trait Findings {
-    /// Fills in the source's measures for all the item's candidates, whoever proposed them. Their
-    /// ids may lie past those that it knows.
-    fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part);
+    /// Fills in the source's measures for the candidates in `pool`, whoever proposed them. They are some of
+    /// the `whole` pool, and which others are among them must not matter. Their ids may lie past those that it knows.
+    fn describe(&mut self, item: &Item, pool: &CandidatePool, whole: &CandidatePool, part: Part);
 
     /// What speaks for a label.
     fn reasons(&self, _item: &Item, _label: u32) -> Vec<Reason> {

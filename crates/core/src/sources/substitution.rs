@@ -42,9 +42,12 @@ struct Limits {
     leaders: usize,
     /// It proposes this many times fewer labels than the others, since its guesses are second-hand.
     depth_divisor: usize,
+    /// A leader has at least this share of the best one's strength.
+    #[serde(default)]
+    least_share: f32,
 }
 
-const LIMITS: Limits = Limits { leaders: 10, depth_divisor: 2 };
+const LIMITS: Limits = Limits { leaders: 10, depth_divisor: 2, least_share: 0.1 };
 
 /// How often labels occur together.
 #[derive(Serialize, Deserialize)]
@@ -159,7 +162,9 @@ impl Follower<'_> {
 impl Scorer for Follower<'_> {
     fn propose(&mut self, request: Request, ranking: &mut Vec<Entry>) -> &mut dyn Findings {
         let Substitution { together, limits, .. } = self.source;
-        request.pooled.clone_into(&mut self.leaders);
+        let least = limits.least_share * request.pooled.iter().map(|label| label.value).fold(0.0, f32::max);
+        self.leaders.clear();
+        self.leaders.extend(request.pooled.iter().filter(|label| label.value >= least));
         rank(&mut self.leaders, limits.leaders);
         let total = DOUBT + self.leaders_strength();
         together.prefetch_rows(&self.leaders);
@@ -176,7 +181,7 @@ impl Scorer for Follower<'_> {
 }
 
 impl Findings for Follower<'_> {
-    fn describe(&mut self, _item: &Item, pool: &CandidatePool, part: Part) {
+    fn describe(&mut self, _item: &Item, pool: &CandidatePool, _whole: &CandidatePool, part: Part) {
         let source = self.source;
         let total = self.leaders_strength();
         let mut rows = part.typed::<SubstitutionMeasures>();
@@ -189,15 +194,16 @@ impl Findings for Follower<'_> {
             }
         }
         for leader in &self.leaders {
-            for companion in source.together.row(leader.index()) {
-                let Some(slot) = pool.slot(companion.id) else { continue };
+            let companions = source.together.row(leader.index());
+            pool.for_each_among(companions, |index, slot| {
+                let companion = companions[index];
                 let row = &mut rows[slot];
                 let rate = companion.value / source.smoothed_count(leader.id);
                 let weight = leader.value / (row.other_leaders + LEAST_STRENGTH);
                 row.mean_rate += weight * rate;
                 row.best_rate = row.best_rate.max(leader.value * rate);
                 row.label_share += weight * companion.value / source.smoothed_count(companion.id);
-            }
+            });
         }
     }
 

@@ -1,7 +1,7 @@
 //! Adds up sparse rows: one row of a matrix product.
 //!
 //! A narrow row is a dense array. A wide one would miss the cache on every addition, so it is a
-//! hash table that starts small for each row and is kept nearly empty, which makes probing rare.
+//! hash table that is sized by the rows before and is kept nearly empty, which makes probing rare.
 
 use super::{Entry, Matrix, keep_best, rank};
 
@@ -9,9 +9,10 @@ use super::{Entry, Matrix, keep_best, rank};
 const UNTOUCHED: f32 = -0.0;
 /// Marks a slot of the hash table that holds no column.
 const FREE: u32 = u32::MAX;
-/// The widest dense row: its sums fit in a core's own cache.
-const WIDEST_DENSE: usize = 1 << 17;
-/// The hash table's size at the start of a row: small enough for the fastest cache.
+/// The widest dense row: a few such fit in a core's own cache.
+const WIDEST_DENSE: usize = 1 << 16;
+const WIDEST_FOR_LONG_ROWS: usize = 1 << 20;
+/// The hash table's least size: small enough for the fastest cache.
 const FIRST_SLOTS: usize = 1 << 11;
 /// The table grows before it has fewer slots than this for each entry, so that probing stays rare.
 const LEAST_SLOTS_PER_ENTRY: usize = 4;
@@ -52,7 +53,15 @@ fn probe(columns: &[u32], id: u32) -> usize {
 impl Accumulator {
     /// An empty row of `width` columns.
     pub fn new(width: usize) -> Self {
-        let dense = width <= WIDEST_DENSE;
+        Self::with_form(width, width <= WIDEST_DENSE)
+    }
+
+    /// The same for rows of thousands of entries, whose hash table would leave the fastest caches too.
+    pub fn for_long_rows(width: usize) -> Self {
+        Self::with_form(width, width <= WIDEST_FOR_LONG_ROWS)
+    }
+
+    fn with_form(width: usize, dense: bool) -> Self {
         let slots = if dense { width } else { FIRST_SLOTS };
         Self {
             sums: vec![UNTOUCHED; slots],
@@ -174,7 +183,9 @@ impl Accumulator {
             for &slot in touched {
                 self.columns[slot as usize] = FREE;
             }
-            self.slots = FIRST_SLOTS;
+            // The next row is likely to be about as long, and growing costs more than a table too large.
+            self.slots =
+                (GROWN_SLOTS_PER_ENTRY * touched.len()).next_power_of_two().clamp(FIRST_SLOTS, self.slots);
         }
     }
 

@@ -75,6 +75,18 @@ pub fn keep_best(row: &mut Vec<Entry>, limit: usize) {
     }
 }
 
+/// Leaves the entries whose value reaches `least`, with no branch on each.
+#[inline]
+pub fn keep_at_least(row: &mut Vec<Entry>, least: f32) {
+    let mut len = 0;
+    for index in 0..row.len() {
+        let entry = row[index];
+        row[len] = entry;
+        len += usize::from(entry.value >= least);
+    }
+    row.truncate(len);
+}
+
 /// As [`keep_best`], but by size, for values that may be negative.
 pub fn keep_largest(row: &mut Vec<Entry>, limit: usize) {
     if row.len() > limit {
@@ -103,6 +115,11 @@ struct Ranked {
 /// Other tools round their scores, so their order says more than an id would.
 pub fn rank_as_given(row: &mut Vec<Entry>) {
     row.sort_by(|a, b| b.value.partial_cmp(&a.value).unwrap_or(std::cmp::Ordering::Equal));
+    keep_first_of_each(row);
+}
+
+/// Leaves only the first entry of each id, in the row's order.
+pub fn keep_first_of_each(row: &mut Vec<Entry>) {
     let mut bests: Vec<Ranked> =
         row.iter().enumerate().map(|(rank, entry)| Ranked { id: entry.id, rank }).collect();
     bests.sort_unstable();

@@ -28,6 +28,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 pub const VERSION: u64 = 2;
 const MAGIC: &[u8; 8] = b"LBLPRUNE";
 const ALIGN: usize = 64;
+const ALTERED: &str = "the model is damaged: its checksum does not match; copy it again or train a new one";
 const CHECKSUM: usize = size_of::<u64>();
 /// Bytes that are summed and then written, while they are still in cache.
 const PIECE: usize = 1 << 20;
@@ -147,7 +148,7 @@ fn checked_head(file: &[u8]) -> Result<Head, String> {
     if file.is_empty() || !MAGIC.starts_with(&file[..file.len().min(MAGIC.len())]) {
         return Err("this is not a labelprune model; make one with `labelprune train`".into());
     }
-    let (summed, sum) = file.split_last_chunk::<CHECKSUM>().ok_or(CUT_OFF)?;
+    let (summed, _) = file.split_last_chunk::<CHECKSUM>().ok_or(CUT_OFF)?;
     let (head, rest) = summed.split_at_checked(size_of::<Head>()).ok_or(CUT_OFF)?;
     let head: Head = bytemuck::pod_read_unaligned(head);
     if head.version > VERSION {
@@ -159,10 +160,8 @@ fn checked_head(file: &[u8]) -> Result<Head, String> {
     if head.file_len > file.len() as u64 {
         return Err(CUT_OFF.into());
     }
-    if checksum(summed) != u64::from_le_bytes(*sum) || head.description_len > rest.len() as u64 {
-        return Err(
-            "the model is damaged: its checksum does not match; copy it again or train a new one".into()
-        );
+    if head.description_len > rest.len() as u64 {
+        return Err(ALTERED.into());
     }
     Ok(head)
 }
@@ -175,7 +174,16 @@ pub fn read<T>(file: Bytes, parse: impl FnOnce(u64, &[u8]) -> serde_json::Result
     let arrays_end = file.len() - CHECKSUM;
     let mut arrays =
         Arrays { mapped: file.slice(padded(description_end).min(arrays_end)..arrays_end), added: Vec::new() };
-    let value = arrays.lend(|| parse(head.version, &file[size_of::<Head>()..description_end]));
+    // Parsing trusts nothing, so it need not wait for the checksum.
+    let (summed, sum) = file.split_at(arrays_end);
+    let mut is_intact = false;
+    let value = std::thread::scope(|scope| {
+        scope.spawn(|| is_intact = checksum(summed).to_le_bytes() == sum);
+        arrays.lend(|| parse(head.version, &file[size_of::<Head>()..description_end]))
+    });
+    if !is_intact {
+        return Err(Error::Model(ALTERED.into()));
+    }
     value.map_err(|error| Error::Model(format!("the model is damaged: {error}")))
 }
 

@@ -121,8 +121,9 @@ impl Auditing<'_> {
         lists: &mut Lists,
     ) -> Result<Rules> {
         let Training { labels, seed, watch, .. } = self.training;
-        let fit =
-            |cases: Cases| Calibration::fit(&cases, self.readers.columns.clone(), labels.len(), seed, watch);
+        let fit = |cases: Cases| {
+            Calibration::fit(&cases, self.readers.columns.clone(), None, labels.len(), seed, watch)
+        };
         let gaps = fit(gaps)?;
         let [common, similar] = doubts.map(fit);
         let doubts = [common?, similar?];

@@ -18,7 +18,6 @@ const SWEEPS: usize = 50;
 /// A held-out candidate, as the blend sees it.
 #[derive(Clone, Copy)]
 pub(super) struct Observation {
-    pub label: u32,
     pub log_odds: f32,
     /// None for a label that has no record.
     pub offset: Option<f32>,
@@ -110,7 +109,6 @@ mod tests {
             let log_odds = random.random_range(-3.0..3.0);
             let offset = random.random_range(-1.0..1.0);
             Observation {
-                label: 0,
                 log_odds,
                 offset: Some(offset),
                 is_true: random.random::<f32>() < logistic(truth.of(log_odds, offset)),

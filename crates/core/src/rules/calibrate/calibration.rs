@@ -2,6 +2,7 @@
 
 use super::blend::{Blend, Observation};
 use super::case::{Case, Cases};
+use super::gate::Gate;
 use super::network::Network;
 use super::odds::{Scratch, logistic, prior};
 use super::{offsets, training};
@@ -28,6 +29,8 @@ pub struct Calibration {
     blend: Blend,
     /// The blend for labels that have no record, if the rule tells them apart.
     unrecorded_blend: Option<Blend>,
+    /// What bounds its probabilities, if anything does.
+    pub gate: Option<Gate>,
 }
 
 /// The result of fitting.
@@ -71,10 +74,12 @@ fn narrow(columns: &mut [Column], cases: &Cases) {
 }
 
 impl Calibration {
-    /// Fits the rule on cases that have these columns, and candidates below `labels`.
+    /// Fits the rule on cases that have these columns, and candidates below `labels`. It gets a
+    /// gate if some number of the first columns are `cheap`.
     pub fn fit(
         cases: &Cases,
         mut columns: Vec<Column>,
+        cheap: Option<usize>,
         labels: usize,
         seed: u64,
         watch: &dyn Watch,
@@ -113,7 +118,6 @@ impl Calibration {
             let offsets = &fitted[other_half(items, item)].offsets;
             let log_odds = &log_odds[index];
             evidence.candidates.iter().enumerate().map(move |(slot, label)| Observation {
-                label: label.id,
                 log_odds: log_odds[slot],
                 offset: has_record[slot].then(|| offsets[label.index()]),
                 is_true: hits[slot],
@@ -122,14 +126,23 @@ impl Calibration {
         let all = || (0..items).flat_map(observations);
         let blend = Blend::fit(all().filter(|seen| seen.offset.is_some()));
         let unrecorded_blend = Blend::fit(all().filter(|seen| seen.offset.is_none()));
-        let probabilities = Matrix::from_fn((log_odds.len(), labels), |index, row| {
-            for Observation { label, log_odds, offset, .. } in observations(index) {
-                let blended =
-                    offset.map_or(unrecorded_blend.of(log_odds, 0.0), |offset| blend.of(log_odds, offset));
-                row.push(Entry::new(label, logistic(blended)));
-            }
+        let probability = |Observation { log_odds, offset, .. }| {
+            logistic(offset.map_or(unrecorded_blend.of(log_odds, 0.0), |offset| blend.of(log_odds, offset)))
+        };
+        let indices = 0..log_odds.len();
+        let mut by_slot: Vec<Vec<f32>> = indices
+            .clone()
+            .into_par_iter()
+            .map(|index| observations(index).map(probability).collect())
+            .collect();
+        let all_cases: Vec<&Case> = indices.map(|index| case(index).0).collect();
+        let gate = cheap.map(|columns| Gate::fit(&all_cases, &mut by_slot, columns, seed));
+        let probabilities = Matrix::from_fn((all_cases.len(), labels), |index, row| {
+            let candidates = all_cases[index].evidence.candidates.iter().zip(&by_slot[index]);
+            row.extend(candidates.map(|(label, &probability)| Entry::new(label.id, probability)));
             rank(row, 0);
         });
+
         let offsets = offsets::fit(&cases.own, &log_odds, labels).into();
         narrow(&mut columns, cases);
         let networks = fitted.map(|half| half.network);
@@ -140,13 +153,16 @@ impl Calibration {
             offsets,
             blend,
             unrecorded_blend: Some(unrecorded_blend.for_two_networks()),
+            gate,
         };
         Ok(Crossed { calibration, probabilities })
     }
 
     /// Whether a value read from a file has networks that fit its columns.
     pub fn is_valid(&self) -> bool {
-        !self.columns.is_empty() && self.networks.iter().all(|network| network.is_valid(self.columns.len()))
+        !self.columns.is_empty()
+            && self.networks.iter().all(|network| network.is_valid(self.columns.len()))
+            && self.gate.as_ref().is_none_or(|gate| gate.is_valid() && gate.columns() <= self.columns.len())
     }
 
     fn own_offset(&self, label: u32) -> f32 {
@@ -158,7 +174,8 @@ impl Calibration {
         self.blend.of_offset(self.own_offset(label))
     }
 
-    /// Sets `labels` to the candidates with their probabilities, in the same order. `has_record` is as in [`Case::new`].
+    /// Sets `labels` to the candidates with their probabilities before any bound, in the same order.
+    /// `has_record` is as in [`Case::new`].
     pub fn apply(
         &self,
         evidence: &Evidence,
@@ -216,9 +233,16 @@ mod tests {
             cases.own.push(Case::new(evidence(&signals), &truth, |_| true));
         }
         let column = |name: &str| Column::new(None, name, Transform::Linear);
-        Calibration::fit(&cases, vec![column("constant"), column("signal")], LABELS as usize, 0, &Unwatched)
-            .unwrap()
-            .calibration
+        Calibration::fit(
+            &cases,
+            vec![column("constant"), column("signal")],
+            None,
+            LABELS as usize,
+            0,
+            &Unwatched,
+        )
+        .unwrap()
+        .calibration
     }
 
     fn probabilities(rule: &Calibration, signals: &[f32]) -> Vec<f32> {

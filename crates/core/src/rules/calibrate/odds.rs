@@ -13,6 +13,10 @@ pub(super) fn logistic(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
 }
 
+pub(super) fn log_odds(probability: f32) -> f32 {
+    (probability / (1.0 - probability)).ln()
+}
+
 /// A candidate's log-odds by its mean strength alone.
 pub(super) fn prior(candidate: &Entry) -> f32 {
     ((candidate.value + STRENGTH_FLOOR) / (STRENGTH_CEILING - candidate.value)).ln()

@@ -16,7 +16,7 @@ const BATCH: usize = 128;
 /// The first learning rate, which falls to 0 in a straight line.
 const RATE: f32 = 4e-3;
 /// The weight of the penalty on the squared weights, against the sum of the losses.
-const PENALTY: f32 = 10.0;
+const PENALTY: f32 = 3.0;
 /// With few items it takes more passes to make enough steps, so about this many items are passed over.
 const ITEMS_SEEN: usize = 80_000;
 const FEWEST_PASSES: usize = 8;
@@ -43,11 +43,10 @@ struct Moments {
 }
 
 /// A network with no weights yet, which standardises each column. The first is constant, and becomes 1.
-fn standardising(cases: &[&Case], columns: usize) -> Network {
-    let sample = cases.iter().step_by(cases.len() / SCALING_CASES + 1);
+pub(super) fn standardising<'a>(sample: impl Iterator<Item = &'a [i16]>, columns: usize) -> Network {
     let mut rows = 0.0f64;
     let mut moments = vec![Moments::default(); columns];
-    for row in sample.flat_map(|case| case.evidence.values.chunks_exact(columns)) {
+    for row in sample {
         rows += 1.0;
         for (moments, &value) in moments.iter_mut().zip(row) {
             moments.sum += f64::from(value);
@@ -127,7 +126,9 @@ pub(super) fn train(
     watch: &dyn Watch,
 ) -> Result<Network> {
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
-    let mut network = standardising(cases, columns);
+    let sample = cases.iter().step_by(cases.len() / SCALING_CASES + 1);
+    let mut network =
+        standardising(sample.flat_map(|case| case.evidence.values.chunks_exact(columns)), columns);
     let mut adam = Adam::new(initial(columns, &mut random));
     let mut scratch = Scratch::default();
     let mut draws = Vec::new();

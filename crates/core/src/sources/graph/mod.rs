@@ -7,7 +7,7 @@ use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
 use crate::parallel::{Spares, in_ranges};
 use crate::sparse::{Accumulator, Entry, Matrix, Mean, rank};
-use crate::store::Array;
+use crate::store::{Array, prefetch};
 use crate::{Error, Input, Result};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -146,8 +146,15 @@ impl Scorer for GraphScorer<'_> {
 }
 
 impl Findings for GraphScorer<'_> {
-    fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part) {
+    fn describe(&mut self, item: &Item, pool: &CandidatePool, _whole: &CandidatePool, part: Part) {
         let Profiles { profiles, support: Some(support) } = self.source else { return };
+        for query in &item.queries {
+            prefetch(&support.shared, profiles.span(query.index()).start);
+            prefetch(&support.of_query, query.index());
+        }
+        for candidate in pool.candidates() {
+            prefetch(&support.of_label, candidate.index());
+        }
         let mut rows = part.typed::<GraphMeasures>();
         let all_weight =
             item.queries.iter().map(|query| support.weight_of(query)).sum::<f32>() + f32::MIN_POSITIVE;
@@ -156,9 +163,10 @@ impl Findings for GraphScorer<'_> {
             let weight = support.weight_of(query) / all_weight;
             let query_examples = support.examples_of(query);
             let shared = &support.shared[profiles.span(query.index())];
-            for (label, &shared) in profiles.row(query.index()).iter().zip(shared) {
-                let Some(slot) = pool.slot(label.id) else { continue };
-                let shared = f32::from(shared);
+            let profile = profiles.row(query.index());
+            pool.for_each_among(profile, |index, slot| {
+                let label = profile[index];
+                let shared = f32::from(shared[index]);
                 let rate = shared / (query_examples + SMOOTHING);
                 let label_share = shared / (support.of_label[label.index()] as f32 + SMOOTHING);
                 let ownership = rate * label_share;
@@ -172,7 +180,7 @@ impl Findings for GraphScorer<'_> {
                 row.all_ownership += ownership;
                 row.mean_rate += weight * rate;
                 row.best_label_share = row.best_label_share.max(label_share);
-            }
+            });
         }
     }
 

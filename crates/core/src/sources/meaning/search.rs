@@ -138,8 +138,13 @@ impl<'a> Search<'a> {
     }
 
     /// Adds how like each candidate's name is to those of the strongest.
-    fn describe_likeness(&mut self, pool: &CandidatePool, rows: &mut TypedPart<MeaningMeasures>) {
-        pool.candidates().clone_into(&mut self.leaders);
+    fn describe_likeness(
+        &mut self,
+        pool: &CandidatePool,
+        whole: &CandidatePool,
+        rows: &mut TypedPart<MeaningMeasures>,
+    ) {
+        whole.candidates().clone_into(&mut self.leaders);
         self.leaders.retain(|leader| leader.value > 0.0);
         rank(&mut self.leaders, LEADERS);
         let all: f32 = self.leaders.iter().map(|leader| leader.value).sum();
@@ -198,7 +203,7 @@ impl Scorer for Search<'_> {
 }
 
 impl Findings for Search<'_> {
-    fn describe(&mut self, _item: &Item, pool: &CandidatePool, part: Part) {
+    fn describe(&mut self, _item: &Item, pool: &CandidatePool, whole: &CandidatePool, part: Part) {
         let Self { names, centroids, neighbours, .. } = &*self;
         let probe = &self.probes[self.index];
         if probe.is_zero() {
@@ -228,7 +233,7 @@ impl Findings for Search<'_> {
                 rows[slot].nearest_with_it = rows[slot].nearest_with_it.max(near.value);
             }
         }
-        self.describe_likeness(pool, &mut rows);
+        self.describe_likeness(pool, whole, &mut rows);
     }
 
     fn reasons(&self, _item: &Item, label: u32) -> Vec<Reason> {

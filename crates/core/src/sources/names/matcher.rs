@@ -5,10 +5,11 @@ use super::index::NameIndex;
 use super::indexing;
 use super::measures::{Comparison, Fit, NameMeasures};
 use super::presence::Presence;
-use crate::evidence::{CandidatePool, Part, TypedPart};
+use super::rivals::Rivals;
+use crate::evidence::{CandidatePool, Part};
 use crate::features::Item;
 use crate::sources::{Findings, Ground, Material, Reason, Request, Scorer, Source, Training};
-use crate::sparse::{Accumulator, Entry, keep_best, rank, sum_repeats};
+use crate::sparse::{Accumulator, Entry, keep_at_least, keep_best, keep_first_of_each, rank, sum_repeats};
 use crate::text::Term;
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
@@ -17,8 +18,8 @@ use serde::{Deserialize, Serialize};
 const BROAD: usize = 2;
 /// A word's usual inverse document frequency, by which a text's length is brought to TF-IDF's scale.
 const USUAL_RARITY: f32 = 5.0;
-/// With this much coverage an item has a name whole, but for rounding.
-const WHOLE: f32 = 0.999;
+/// The best names are taken at this many for each label that is wanted, since some belong to the same.
+const NAMES_A_LABEL: usize = 2;
 
 /// How the names that were found become labels.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -48,6 +49,9 @@ struct Limits {
     /// It proposes this many times the labels that it is asked for.
     breadth: usize,
     choice: Choice,
+    /// A candidate echoes only if it is stronger than this.
+    #[serde(default)]
+    least_echo: f32,
 }
 
 const LIMITS: Limits = Limits {
@@ -55,10 +59,11 @@ const LIMITS: Limits = Limits {
     least_coverage: 0.1,
     coverage_power: 4,
     opening_words: 14,
-    form_words: 64,
+    form_words: 48,
     first_names: 3,
     breadth: 1,
     choice: Choice::BestName { surplus: 6 },
+    least_echo: 0.01,
 };
 
 /// The labels' names, searchable by their terms.
@@ -105,10 +110,10 @@ impl Source for NameMatching {
             limits: self.limits,
             presence: Presence::new(terms),
             echoes: Accumulator::new(terms),
-            best_by_term: Accumulator::new(terms),
-            coverage: Accumulator::new(self.index.names.len()),
+            rivals: Rivals::new(terms),
+            coverage: Accumulator::for_long_rows(self.index.names.len()),
             found: Vec::new(),
-            best_names: Vec::new(),
+            is_prepared: false,
             grams: Grams::default(),
         })
     }
@@ -120,23 +125,13 @@ struct Matcher<'a> {
     presence: Presence,
     /// For each term, the strength of the candidates whose first name has it.
     echoes: Accumulator,
-    /// For each term, the most of something over the candidates whose best name has it.
-    best_by_term: Accumulator,
+    rivals: Rivals,
     /// By name.
     coverage: Accumulator,
     found: Vec<Entry>,
-    /// By slot.
-    best_names: Vec<Option<usize>>,
+    /// Whether the echoes, the rivals and the runs are those of the latest item.
+    is_prepared: bool,
     grams: Grams,
-}
-
-fn raise(most: &mut Accumulator, terms: &[Entry], value: f32) {
-    for term in terms {
-        let more = value - most.get(term.id);
-        if more > 0.0 {
-            most.add(&[Entry::new(term.id, more)], 1.0);
-        }
-    }
 }
 
 impl Matcher<'_> {
@@ -147,45 +142,37 @@ impl Matcher<'_> {
     /// Leaves in `found` the names that the item covers enough, with their coverage.
     fn find_names(&mut self) {
         let by_term = &self.index.by_term;
-        let terms = self.presence.counts.entries().chain(self.presence.forms.entries());
+        let terms = self.presence.all().iter().map(|present| Entry::new(present.term, present.stress));
         self.found.clear();
         self.found.extend(terms.filter(|term| by_term.span(term.index()).len() <= self.limits.common));
         by_term.prefetch_rows(&self.found);
         self.coverage.clear();
         for term in &self.found {
-            self.coverage.add(by_term.row(term.index()), self.presence.stress(term.id));
+            self.coverage.add(by_term.row(term.index()), term.value);
         }
         self.found.clear();
-        self.found.extend(self.coverage.entries().filter(|name| name.value > self.limits.least_coverage));
+        self.found.extend(self.coverage.entries());
+        keep_at_least(&mut self.found, self.limits.least_coverage.next_up());
     }
 
-    /// Adds how each candidate's best name stands to those of the others that some source voted for.
-    fn describe_rivalry(&mut self, pool: &CandidatePool, rows: &mut TypedPart<NameMeasures>) {
-        let named = || {
-            self.best_names
-                .iter()
-                .enumerate()
-                .filter_map(|(slot, name)| Some((slot, self.index.terms.row((*name)?))))
-        };
-        let rivals = || named().filter(|&(slot, _)| pool.candidates()[slot].value > 0.0);
-        self.best_by_term.clear();
-        for (slot, terms) in rivals().filter(|&(slot, _)| rows[slot].coverage > WHOLE) {
-            raise(&mut self.best_by_term, terms, rows[slot].words);
+    /// A candidate, with the strength of its own echo.
+    fn echoing(&self, candidate: Entry) -> Entry {
+        Entry::new(candidate.id, if candidate.value > self.limits.least_echo { candidate.value } else { 0.0 })
+    }
+
+    /// Does what all of an item's candidates need, once one of them is to be described.
+    fn prepare(&mut self, item: &Item, whole: &CandidatePool) {
+        if std::mem::replace(&mut self.is_prepared, true) {
+            return;
         }
-        for (slot, terms) in named() {
-            let covering =
-                terms.iter().map(|term| self.best_by_term.get(term.id)).reduce(f32::min).unwrap_or(0.0);
-            rows[slot].longer_name = (covering - rows[slot].words).max(0.0);
+        self.echoes.clear();
+        for candidate in
+            whole.candidates().iter().filter(|candidate| candidate.value > self.limits.least_echo)
+        {
+            self.echoes.add_with(self.index.first_terms(candidate.id), |_| candidate.value);
         }
-        self.best_by_term.clear();
-        for (slot, terms) in rivals().filter(|&(slot, _)| rows[slot].coverage > 0.0) {
-            raise(&mut self.best_by_term, terms, rows[slot].expected_coverage);
-        }
-        for (slot, terms) in named() {
-            let Some(weightiest) = terms.iter().max_by(|a, b| a.value.total_cmp(&b.value)) else { continue };
-            rows[slot].outdone =
-                (self.best_by_term.get(weightiest.id) - rows[slot].expected_coverage).max(0.0);
-        }
+        self.grams.read(item.zones().map(|text| &text.words), self.limits.opening_words);
+        self.rivals.read(&self.found, self.index, &self.presence);
     }
 }
 
@@ -197,6 +184,7 @@ impl Scorer for Matcher<'_> {
     ) -> &mut dyn Findings {
         let limit = limit.saturating_mul(self.limits.breadth);
         self.presence.read(item, self.index, self.limits.form_words);
+        self.is_prepared = false;
         self.find_names();
         let mut found = std::mem::take(&mut self.found);
         let label_of = |name: &Entry| Entry::new(self.index.names[name.index()].label, name.value);
@@ -215,12 +203,12 @@ impl Scorer for Matcher<'_> {
                 for name in &mut found {
                     let terms = self.index.expected_terms(name.index());
                     let coverage =
-                        terms.map(|(term, expected)| expected * self.presence.stress(term.id)).sum();
+                        terms.map(|(term, expected)| expected * self.presence.of(term.id).stress).sum();
                     name.value = self.score(Entry::new(name.id, coverage));
                 }
+                rank(&mut found, limit.saturating_mul(NAMES_A_LABEL));
                 ranking.extend(found.iter().map(label_of));
-                ranking.sort_unstable_by(|a, b| a.id.cmp(&b.id).then(b.value.total_cmp(&a.value)));
-                ranking.dedup_by_key(|label| label.id);
+                keep_first_of_each(ranking);
             }
         }
         self.found = found;
@@ -230,21 +218,17 @@ impl Scorer for Matcher<'_> {
 }
 
 impl Findings for Matcher<'_> {
-    fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part) {
+    fn describe(&mut self, item: &Item, pool: &CandidatePool, whole: &CandidatePool, part: Part) {
         self.index.prefetch(pool.candidates());
-        self.echoes.clear();
-        for candidate in pool.candidates() {
-            self.echoes.add_with(self.index.first_terms(candidate.id), |_| candidate.value);
-        }
+        self.prepare(item, whole);
         let words: usize = item.zones().iter().map(|text| text.terms.len()).sum();
-        self.grams.read(item.zones().map(|text| &text.words), self.limits.opening_words);
         let length = USUAL_RARITY * (words as f32).sqrt();
         let comparison =
             Comparison { index: self.index, presence: &self.presence, grams: &self.grams, length };
 
         let mut rows = part.typed::<NameMeasures>();
-        self.best_names.clear();
         for (slot, &candidate) in pool.candidates().iter().enumerate() {
+            let candidate = self.echoing(candidate);
             let mut all_squares = 0.0;
             let names = if words > 0 { self.index.names_of(candidate.id) } else { 0..0 };
             let further = names.start.saturating_add(self.limits.first_names);
@@ -258,11 +242,10 @@ impl Findings for Matcher<'_> {
                 *row = comparison.describe(fit);
                 row.other_names = (all_squares - coverage.powi(2)).max(0.0);
                 comparison.describe_terms(name, candidate, &self.echoes, row);
+                self.rivals.describe(self.index.terms.row(name), row);
             }
             comparison.describe_echoes(candidate, &self.echoes, row);
-            self.best_names.push(best.map(|fit| fit.name));
         }
-        self.describe_rivalry(pool, &mut rows);
     }
 
     fn reasons(&self, item: &Item, label: u32) -> Vec<Reason> {

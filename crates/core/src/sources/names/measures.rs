@@ -54,7 +54,7 @@ measures! {
         other_names: "other names", log(0.1);
         /// How many more words a name has that the item has whole, and that holds all of this one's.
         longer_name: "covered by a longer name", log(1.0);
-        /// How far the best name of another candidate that shares its weightiest term outdoes it.
+        /// How far the best name that shares its weightiest term outdoes it.
         outdone: "outdone by a rival", LINEAR;
     }
 }
@@ -71,13 +71,7 @@ pub(super) struct Comparison<'a> {
 impl Comparison<'_> {
     /// How well the item has a name, to choose among a label's.
     pub fn fit(&self, name: usize) -> Fit {
-        let coverage = self
-            .index
-            .terms
-            .row(name)
-            .iter()
-            .map(|term| term.value * self.presence.counts.get(term.id).min(1.0))
-            .sum();
+        let coverage = self.presence.coverage(self.index.terms.row(name));
         Fit { name, coverage, overlap: self.grams.overlap(self.index.runs(name)) }
     }
 
@@ -108,18 +102,19 @@ impl Comparison<'_> {
         };
         let mut whole_weight = 0.0f32;
         for term in terms {
-            let count = presence.counts.get(term.id);
+            let present = presence.of(term.id);
+            let count = present.count;
             let is_whole = f32::from(index.is_whole[term.index()]);
             row.whole_coverage += term.value * count.min(1.0) * is_whole;
             whole_weight += term.value * is_whole;
             row.least_count = row.least_count.min(count);
-            row.earliness += term.value * presence.earliness.get(term.id);
+            row.earliness += term.value * present.earliness;
             if count > 0.0 {
                 row.text_weight += term.value * count.sqrt();
-                row.name_coverage += term.value * presence.in_name.get(term.id).min(1.0);
-                row.query_coverage += term.value * presence.in_queries.get(term.id).sqrt();
+                row.name_coverage += term.value * present.in_name.min(1.0);
+                row.query_coverage += term.value * present.in_queries.sqrt();
             } else {
-                row.form_coverage += term.value * presence.forms.get(term.id);
+                row.form_coverage += term.value * present.form;
             }
         }
         row.whole_coverage /= whole_weight.max(f32::EPSILON);
@@ -142,7 +137,7 @@ impl Comparison<'_> {
         row.least_support = 1.0;
         for (term, expected) in self.index.expected_terms(name) {
             let record = self.index.term_records[term.index()];
-            let present = self.presence.of(term.id);
+            let present = self.presence.of(term.id).degree();
             row.expected_coverage += expected * present;
             row.word_precision = row.word_precision.max(present * record.precision);
             if self.index.is_whole[term.index()] == 1 {
@@ -163,7 +158,7 @@ impl Comparison<'_> {
             let echo = (echoes.get(term.id) - candidate.value).clamp(0.0, 1.0);
             row.mean_echo += term.value * echo;
             row.least_echo = row.least_echo.min(echo);
-            row.echoed_coverage += term.value * (echo + self.presence.counts.get(term.id)).min(1.0);
+            row.echoed_coverage += term.value * (echo + self.presence.of(term.id).count).min(1.0);
         }
     }
 }

@@ -11,6 +11,7 @@ mod lexicon;
 mod matcher;
 mod measures;
 mod presence;
+mod rivals;
 mod usage;
 
 pub use matcher::NameMatching;

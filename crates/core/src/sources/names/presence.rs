@@ -12,18 +12,38 @@ const SHORTEST_PART: usize = 4;
 /// Longer runs of letters are no words.
 const LONGEST_WORD: usize = 64;
 
-/// For one item at a time, by term.
-pub(super) struct Presence {
+/// How an item has one term.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Present {
+    pub term: u32,
     /// How often the item has it.
-    pub counts: Accumulator,
+    pub count: f32,
     /// 1 for the first word, and less for those that come later.
-    pub earliness: Accumulator,
+    pub earliness: f32,
     /// For a whole word that it has only in another form, the best share of that form's letters.
-    pub forms: Accumulator,
+    pub form: f32,
     /// How often its name has it.
-    pub in_name: Accumulator,
+    pub in_name: f32,
     /// How often its queries do.
-    pub in_queries: Accumulator,
+    pub in_queries: f32,
+    /// From a half for a term met in passing, up to 1 for one that is early or repeated.
+    pub stress: f32,
+}
+
+impl Present {
+    /// How far the item has the term: 1 as it stands, and less in another form.
+    #[inline]
+    pub fn degree(&self) -> f32 {
+        self.count.min(1.0) + self.form
+    }
+}
+
+/// For one item at a time.
+pub(super) struct Presence {
+    /// For each term, its index in `terms`.
+    indices: Accumulator,
+    /// The first stands for all that the item lacks.
+    terms: Vec<Present>,
     forms_to_find: Vec<Form>,
     joined: String,
 }
@@ -40,19 +60,11 @@ fn earliness(position: f32) -> f32 {
     EARLY_WORDS / (position + EARLY_WORDS)
 }
 
-fn add(sums: &mut Accumulator, term: u32, amount: f32) {
-    sums.add(&[Entry::new(term, amount)], 1.0);
-}
-
 impl Presence {
     pub fn new(terms: usize) -> Self {
-        let by_term = || Accumulator::new(terms);
         Self {
-            counts: by_term(),
-            earliness: by_term(),
-            forms: by_term(),
-            in_name: by_term(),
-            in_queries: by_term(),
+            indices: Accumulator::new(terms),
+            terms: vec![Present::default()],
             forms_to_find: Vec::new(),
             joined: String::new(),
         }
@@ -83,60 +95,72 @@ impl Presence {
         }
     }
 
+    /// The record of a term that is met at a position, which is begun if this is the first time.
+    #[inline]
+    fn meet(&mut self, term: u32, position: f32) -> &mut Present {
+        let mut index = self.indices.get(term) as usize;
+        if index == 0 {
+            index = self.terms.len();
+            self.indices.add(&[Entry::new(term, index as f32)], 1.0);
+            self.terms.push(Present { term, earliness: earliness(position), ..Present::default() });
+        }
+        &mut self.terms[index]
+    }
+
     /// Reads an item, and the other forms of each zone's first `form_words` words.
     pub fn read(&mut self, item: &Item, index: &NameIndex, form_words: usize) {
-        for sums in
-            [&mut self.counts, &mut self.earliness, &mut self.forms, &mut self.in_name, &mut self.in_queries]
-        {
-            sums.clear();
-        }
+        self.indices.clear();
+        self.terms.truncate(1);
         self.forms_to_find.clear();
         let mut position = 0.0;
         for zone in Zone::ALL {
-            self.list_forms(item.zone(zone), form_words, position);
-            for word in &item.zone(zone).terms {
+            let text = item.zone(zone);
+            for term in text.terms.iter().flat_map(|word| word.iter()) {
+                index.term_table.prefetch(term);
+            }
+            self.list_forms(text, form_words, position);
+            for word in &text.terms {
                 for id in word.iter().filter_map(|term| index.find(term)) {
-                    if self.counts.get(id) == 0.0 {
-                        add(&mut self.earliness, id, earliness(position));
-                    }
-                    add(&mut self.counts, id, 1.0);
-                    match zone {
-                        Zone::Name => add(&mut self.in_name, id, 1.0),
-                        Zone::Queries => add(&mut self.in_queries, id, 1.0),
-                        Zone::Text => {}
-                    }
+                    let present = self.meet(id, position);
+                    present.count += 1.0;
+                    present.in_name += f32::from(zone == Zone::Name);
+                    present.in_queries += f32::from(zone == Zone::Queries);
                 }
                 position += 1.0;
             }
         }
-        for form in &self.forms_to_find {
+        let forms = std::mem::take(&mut self.forms_to_find);
+        for form in &forms {
             index.term_table.prefetch(form.term);
         }
-        for form in &self.forms_to_find {
-            let Some(id) = index.find(form.term).filter(|&id| self.counts.get(id) == 0.0) else { continue };
-            if self.forms.get(id) == 0.0 {
-                add(&mut self.earliness, id, earliness(form.position));
+        for form in &forms {
+            let Some(id) = index.find(form.term) else { continue };
+            let present = self.meet(id, form.position);
+            if present.count == 0.0 {
+                present.form = present.form.max(form.share);
             }
-            let more = form.share - self.forms.get(id);
-            if more > 0.0 {
-                add(&mut self.forms, id, more);
-            }
+        }
+        self.forms_to_find = forms;
+        for present in &mut self.terms[1..] {
+            let by_count = 0.5 + 0.5 * (present.earliness + 1.0 - 1.0 / present.count.sqrt()).min(1.0);
+            present.stress = if present.count == 0.0 { 0.5 * present.form } else { by_count };
         }
     }
 
-    /// How far the item has a term: 1 as it stands, and less in another form.
-    #[inline]
-    pub fn of(&self, term: u32) -> f32 {
-        self.counts.get(term).min(1.0) + self.forms.get(term)
+    /// The terms that the item has, in the order in which they were met.
+    pub fn all(&self) -> &[Present] {
+        &self.terms[1..]
     }
 
-    /// From a half for a term met in passing, up to 1 for one that is early or repeated.
+    /// How the item has a term, if at all.
     #[inline]
-    pub fn stress(&self, term: u32) -> f32 {
-        let count = self.counts.get(term);
-        if count == 0.0 {
-            return 0.5 * self.forms.get(term);
-        }
-        0.5 + 0.5 * (self.earliness.get(term) + 1.0 - 1.0 / count.sqrt()).min(1.0)
+    pub fn of(&self, term: u32) -> &Present {
+        &self.terms[self.indices.get(term) as usize]
+    }
+
+    /// The share of a name's weight that the item has as it stands.
+    #[inline]
+    pub fn coverage(&self, terms: &[Entry]) -> f32 {
+        terms.iter().map(|term| term.value * self.of(term.id).count.min(1.0)).sum()
     }
 }

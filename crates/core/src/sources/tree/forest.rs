@@ -1,15 +1,16 @@
 //! The source: one or more trees, whose scores are averaged.
 
-use super::beam::{Beams, Reached, penalty};
+use super::beam::{Beams, Reached, Width, penalty};
 use super::classes::Classes;
-use super::nodes::Tree;
+use super::nodes::{Scratch, Tree};
+use super::packed::CHILDREN;
+use super::thinning::Thinning;
 use super::{cluster, grow};
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
 use crate::sources::{Findings, Ground, Reason, Request, Scorer, Source, Training};
-use crate::sparse::{Accumulator, Entry, Matrix, keep_best, rank};
+use crate::sparse::{Accumulator, Entry, Matrix, keep_at_least, keep_best, rank};
 use crate::{Input, Result};
-use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 
@@ -32,9 +33,26 @@ struct Limits {
     /// Each of several trees gives this many times the labels asked for, since a class's mean can be
     /// high though no single tree ranks it so.
     surplus: usize,
+    /// How far a node's path may lie below the best one's, where other sources make up for what that misses.
+    spread: Option<f32>,
+    /// How far the logarithm of a class's score may lie below the best one's, likewise.
+    depth: Option<f32>,
+    /// Which features are read, if not all.
+    thinning: Option<Thinning>,
 }
 
-const LIMITS: Limits = Limits { beam: 10, surplus: 8 };
+const LIMITS: Limits = Limits { beam: 10, surplus: 8, spread: None, depth: None, thinning: None };
+
+const CALIBRATED_LIMITS: Limits = Limits { spread: Some(3.5), depth: Some(7.0), ..LIMITS };
+
+impl Limits {
+    fn width(self, is_thorough: bool) -> Width {
+        Width {
+            nodes: self.beam.into(),
+            spread: self.spread.filter(|_| !is_thorough).unwrap_or(f32::INFINITY),
+        }
+    }
+}
 
 /// One or more label trees.
 #[derive(Serialize, Deserialize)]
@@ -54,13 +72,22 @@ impl Source for Forest {
     const READS_VECTORS: bool = true;
 
     fn fit(training: &Training) -> Result<Self> {
+        let thinning = Thinning::of(training);
+        let thinned = thinning
+            .map(|thinning| training.shared.get(|| Ok(thinning.of_all(training.vectors))))
+            .transpose()?;
+        let training = &Training {
+            vectors: thinned.as_ref().map_or(training.vectors, |thinned| &thinned.0),
+            ..*training
+        };
+        let limits = if training.describes { Limits { thinning, ..CALIBRATED_LIMITS } } else { LIMITS };
         let classes = Classes::find(training.truth, training.examples);
         let count = training.settings.trees;
         training.watch.begin("growing the label tree", (classes.len() * (count + 1)) as u64);
         let centroids = cluster::centroids(&classes.examples, training.vectors, training.watch)?;
         let trees = (0..count as u64).map(|tree| grow::tree(training, &classes, &centroids, tree));
         let trees = trees.collect::<Result<_>>()?;
-        Ok(Self { limits: LIMITS, trees, members: classes.members, positions: OnceLock::new() })
+        Ok(Self { limits, trees, members: classes.members, positions: OnceLock::new() })
     }
 
     fn is_valid(&self, labels: usize) -> bool {
@@ -72,7 +99,9 @@ impl Source for Forest {
     fn scorer(&self) -> Box<dyn Scorer + '_> {
         Box::new(Search {
             forest: self,
-            level: Level::new(),
+            thinned: Vec::new(),
+            thorough: self.trees.iter().map(|_| Beams::default()).collect(),
+            is_thorough: false,
             beams: self.trees.iter().map(|_| Beams::default()).collect(),
             item: 0,
             classes: Vec::new(),
@@ -83,15 +112,22 @@ impl Source for Forest {
 
 struct Search<'a> {
     forest: &'a Forest,
-    level: Level,
+    /// The vectors of the block's items, if they are thinned.
+    thinned: Vec<Vec<Entry>>,
     /// For each tree.
     beams: Vec<Beams>,
+    /// The same for one item whose search was to be thorough.
+    thorough: Vec<Beams>,
+    is_thorough: bool,
     /// The index in the block of the item that labels were proposed for.
     item: usize,
     classes: Vec<Entry>,
     /// The mean score of each class.
     scores: Accumulator,
 }
+
+/// The best classes are cut back when they are this many times the limit.
+const CUT_AT: usize = 3;
 
 /// Where a search met a label.
 struct Hit<'a> {
@@ -100,8 +136,9 @@ struct Hit<'a> {
     child: usize,
 }
 
-/// Sets `classes` to the best `limit` (0: all) of some leaves, with the logarithms of their scores.
-fn best_classes(tree: &Tree, leaves: &[Reached], limit: usize, classes: &mut Vec<Entry>) {
+/// Sets `classes` to the best `limit` (0: all) of some leaves, with the logarithms of their scores. Those
+/// that lie more than `depth` below the best are left out.
+fn best_classes(tree: &Tree, leaves: &[Reached], limit: usize, depth: f32, classes: &mut Vec<Entry>) {
     let mut leaves: Vec<&Reached> = leaves.iter().collect();
     // No class scores above its leaf, so the best leaves soon rule out the others.
     leaves.sort_unstable_by(|a, b| b.path.total_cmp(&a.path));
@@ -111,27 +148,38 @@ fn best_classes(tree: &Tree, leaves: &[Reached], limit: usize, classes: &mut Vec
         if leaf.path < least {
             break;
         }
-        let scored = leaf.scores().zip(&tree.classes[leaf.node.first as usize..]);
-        classes.extend(
-            scored.filter(|&(score, _)| score >= least).map(|(score, &class)| Entry::new(class, score)),
-        );
-        if limit > 0 && classes.len() >= limit.saturating_mul(2) {
+        least = least.max(leaf.best_score() - depth);
+        let of_leaf = &tree.classes[leaf.node.first as usize..];
+        leaf.for_each_from(least, |child, score| classes.push(Entry::new(of_leaf[child], score)));
+        if limit > 0 && classes.len() >= limit.saturating_mul(CUT_AT) {
             keep_best(classes, limit);
-            least = classes.iter().fold(f32::MAX, |least, class| least.min(class.value));
+            least = least.max(classes.iter().fold(f32::MAX, |least, class| least.min(class.value)));
         }
     }
+    keep_at_least(classes, least);
     keep_best(classes, limit);
 }
 
 impl Search<'_> {
+    /// The leaves of one tree that the item reached.
+    #[inline]
+    fn leaves(&self, tree: usize) -> &[Reached] {
+        if self.is_thorough { self.thorough[tree].leaves(0) } else { self.beams[tree].leaves(self.item) }
+    }
+
+    /// The features that the trees read of an item of the block.
+    fn vector<'a>(thinned: &'a [Vec<Entry>], index: usize, item: &'a Item) -> &'a [Entry] {
+        thinned.get(index).unwrap_or(&item.vector)
+    }
+
     /// The trees whose search for the item reached a label.
     #[inline]
     fn hits(&self, label: u32) -> impl Iterator<Item = Hit<'_>> {
         let Forest { trees, members, positions, .. } = self.forest;
         let positions = positions.get_or_init(|| trees.iter().map(|tree| tree.positions(members)).collect());
-        trees.iter().zip(&self.beams).zip(positions).filter_map(move |((tree, beams), positions)| {
+        trees.iter().zip(positions).enumerate().filter_map(move |(number, (tree, positions))| {
             let position = *positions.get(label as usize)?;
-            beams.leaves(self.item).iter().find_map(|leaf| {
+            self.leaves(number).iter().find_map(|leaf| {
                 let child = position.wrapping_sub(leaf.node.first) as usize;
                 (child < leaf.node.children()).then_some(Hit { tree, leaf, child })
             })
@@ -141,24 +189,41 @@ impl Search<'_> {
 
 impl Scorer for Search<'_> {
     fn search(&mut self, block: &[Item]) {
-        for (tree, beams) in self.forest.trees.iter().zip(&mut self.beams) {
-            beams.search(tree, self.level, self.forest.limits.beam.into(), block);
+        let Forest { trees, limits, .. } = self.forest;
+        if let Some(thinning) = limits.thinning {
+            self.thinned.resize_with(self.thinned.len().max(block.len()), Vec::new);
+            for (item, thinned) in block.iter().zip(&mut self.thinned) {
+                thinning.apply(&item.vector, thinned);
+            }
+        }
+        let vectors: Vec<_> =
+            block.iter().enumerate().map(|(index, item)| Self::vector(&self.thinned, index, item)).collect();
+        for (tree, beams) in trees.iter().zip(&mut self.beams) {
+            beams.search(tree, limits.width(false), &vectors);
         }
     }
 
-    fn propose(
-        &mut self,
-        Request { index, limit, .. }: Request,
-        ranking: &mut Vec<Entry>,
-    ) -> &mut dyn Findings {
+    fn propose(&mut self, request: Request, ranking: &mut Vec<Entry>) -> &mut dyn Findings {
+        let Request { item, index, limit, is_thorough, .. } = request;
         let Forest { trees, members, limits, .. } = self.forest;
         let limit_a_tree = if trees.len() == 1 { limit } else { limit.saturating_mul(limits.surplus) };
+        let depth = limits.depth.filter(|_| !is_thorough).unwrap_or(f32::INFINITY);
         self.item = index;
+        self.is_thorough = is_thorough;
         self.scores.clear();
-        for (tree, beams) in trees.iter().zip(&self.beams) {
-            best_classes(tree, beams.leaves(index), limit_a_tree, &mut self.classes);
-            self.scores.add_with(&self.classes, |score| score.exp() / trees.len() as f32);
+        let mut classes = std::mem::take(&mut self.classes);
+        for (number, tree) in trees.iter().enumerate() {
+            if is_thorough {
+                self.thorough[number].search(
+                    tree,
+                    limits.width(true),
+                    &[Self::vector(&self.thinned, index, item)],
+                );
+            }
+            best_classes(tree, self.leaves(number), limit_a_tree, depth, &mut classes);
+            self.scores.add_with(&classes, |score| score.exp() / trees.len() as f32);
         }
+        self.classes = classes;
         for class in self.scores.entries() {
             ranking.extend(members.row(class.index()).iter().map(|label| Entry::new(label.id, class.value)));
         }
@@ -168,7 +233,7 @@ impl Scorer for Search<'_> {
 }
 
 impl Findings for Search<'_> {
-    fn describe(&mut self, _item: &Item, pool: &CandidatePool, part: Part) {
+    fn describe(&mut self, _item: &Item, pool: &CandidatePool, _whole: &CandidatePool, part: Part) {
         let share = 1.0 / self.forest.trees.len() as f32;
         let mut rows = part.typed::<TreeMeasures>();
         for (slot, candidate) in pool.candidates().iter().enumerate() {
@@ -184,14 +249,18 @@ impl Findings for Search<'_> {
     }
 
     fn reasons(&self, item: &Item, label: u32) -> Vec<Reason> {
-        let reason = |&feature: &Entry| {
-            let added = |Hit { tree, leaf, child }| {
-                let margin = |vector: &[Entry]| tree.margins(self.level, leaf.node, vector)[child];
-                margin(&[feature]) - margin(&[])
-            };
-            Reason { ground: Ground::Column(feature.id), weight: self.hits(label).map(added).sum() }
+        let mut scratch = Scratch::default();
+        let mut margin = |&Hit { tree, leaf, child }: &Hit, vector: &[Entry]| {
+            let mut margins = [0.0; CHILDREN];
+            tree.margins(leaf.node, vector, &mut scratch, &mut margins);
+            margins[child]
         };
-        item.vector.iter().map(reason).collect()
+        let hits: Vec<Hit> = self.hits(label).collect();
+        let reason = |&feature: &Entry| Reason {
+            ground: Ground::Column(feature.id),
+            weight: hits.iter().map(|hit| margin(hit, &[feature]) - margin(hit, &[])).sum(),
+        };
+        Self::vector(&self.thinned, self.item, item).iter().map(reason).collect()
     }
 }
 
@@ -208,7 +277,8 @@ mod tests {
         while !nodes.is_empty() {
             for parent in std::mem::take(&mut nodes) {
                 let node = tree.nodes[parent.index()];
-                let margins = tree.margins(Level::baseline(), node, vector);
+                let mut margins = [0.0; CHILDREN];
+                tree.margins(node, vector, &mut Scratch::default(), &mut margins);
                 for (child, &margin) in (node.first..).zip(&margins[..node.children()]) {
                     let score = parent.value + penalty(margin);
                     if node.is_leaf() {
@@ -237,7 +307,10 @@ mod tests {
                 scorer.search(block);
                 for (index, item) in block.iter().enumerate() {
                     let mut ranking = Vec::new();
-                    scorer.propose(Request { item, index, limit: 20, pooled: &[] }, &mut ranking);
+                    scorer.propose(
+                        Request { item, index, limit: 20, is_thorough: true, pooled: &[] },
+                        &mut ranking,
+                    );
                     let mut expected = plain_search(&forest, &item.vector, plain_beam);
                     rank(&mut expected, 20);
                     assert_eq!(ranking, expected, "beam {beam}");

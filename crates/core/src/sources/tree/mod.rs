@@ -17,5 +17,6 @@ mod grow;
 mod nodes;
 mod packed;
 mod solver;
+mod thinning;
 
 pub use forest::Forest;

@@ -1,14 +1,14 @@
 //! A trained tree in flat arrays.
 
-use super::packed::{CHILDREN, END, Packed, WINDOW, add_products, prefetch_buckets};
+use super::packed::{CHILDREN, END, FEATURES, Packed, Products, WINDOW, prefetch_buckets};
 use crate::sparse::{Entry, Matrix};
-use crate::store::Array;
+use crate::store::{Array, prefetch};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, prelude::*};
 use serde::{Deserialize, Serialize};
 
-/// Features whose weights start to load together: about as many as the first-level cache holds.
-const PREFETCHED: usize = 128;
+/// Features that are loaded ahead. A longer vector hides the memory's latency by itself.
+const FEATURES_AHEAD: usize = 24;
 
 /// A node as training leaves it.
 #[derive(Default)]
@@ -125,22 +125,56 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn margins_by<S: Simd>(&self, simd: S, node: Node, vector: &[Entry]) -> [f32; CHILDREN] {
+    fn add_margins<S: Simd>(
+        &self,
+        simd: S,
+        node: Node,
+        vector: &[Entry],
+        products: &mut Products,
+        margins: &mut [f32; CHILDREN],
+    ) {
         let directory = &self.directory[node.directory as usize..][..=node.buckets as usize];
         let units = &self.units[node.units as usize..];
-        let intercepts = &self.intercepts[node.intercepts as usize..][..node.children()];
-        let mut margins = [0.0; CHILDREN];
-        margins[..intercepts.len()].copy_from_slice(intercepts);
-        for features in vector.chunks(PREFETCHED) {
+        for features in vector.chunks(FEATURES) {
             prefetch_buckets(directory, units, features);
-            add_products(simd, directory, units, features, &mut margins);
+            products.add(simd, directory, units, features, margins);
         }
-        margins
     }
 
-    /// The margin of each of a node's children.
+    /// Starts loading where a node keeps the first features of a vector.
     #[inline]
-    pub fn margins(&self, level: Level, node: Node, vector: &[Entry]) -> [f32; CHILDREN] {
-        dispatch!(level, simd => self.margins_by(simd, node, vector))
+    pub fn prefetch_directory(&self, node: u32, vector: &[Entry]) {
+        let node = self.nodes[node as usize];
+        let directory = &*self.directory;
+        for feature in vector.iter().take(FEATURES_AHEAD) {
+            prefetch(directory, node.directory as usize + (feature.id & (node.buckets - 1)) as usize);
+        }
+        prefetch(&self.intercepts, node.intercepts as usize);
+    }
+
+    /// Sets the first of `margins` to those of a node's children.
+    #[inline]
+    pub fn margins(
+        &self,
+        node: Node,
+        vector: &[Entry],
+        scratch: &mut Scratch,
+        margins: &mut [f32; CHILDREN],
+    ) {
+        let intercepts = &self.intercepts[node.intercepts as usize..][..node.children()];
+        margins[..intercepts.len()].copy_from_slice(intercepts);
+        dispatch!(scratch.level, simd => self.add_margins(simd, node, vector, &mut scratch.products, margins));
+    }
+}
+
+/// What one thread needs to work out margins.
+pub(super) struct Scratch {
+    pub level: Level,
+    products: Box<Products>,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { level: Level::new(), products: Box::default() }
     }
 }

@@ -6,7 +6,7 @@
 
 use crate::sparse::Entry;
 use crate::store::prefetch;
-use fearless_simd::{prelude::*, u16x32};
+use fearless_simd::{prelude::*, u16x16, u16x32};
 
 /// The most children that a node can have.
 pub(super) const CHILDREN: usize = 128;
@@ -15,7 +15,7 @@ const KEY: u16 = 0x8000;
 /// A weight's child lies above the byte of its value.
 const CHILD_SHIFT: u32 = u8::BITS;
 /// The fewest weights that a bucket is meant for, so that most buckets fit in about one window.
-const BUCKET_WEIGHTS: usize = 24;
+const BUCKET_WEIGHTS: usize = 12;
 /// Units compared at once. That many units of padding must follow the last node.
 pub(super) const WINDOW: usize = 32;
 /// Ends a node's last run of weights. It is no feature's key.
@@ -113,7 +113,7 @@ pub(super) fn pack(weights: &[(u32, u16)], width: usize) -> Packed {
     Packed { directory, units: units[..=len].to_vec() }
 }
 
-/// Starts loading the buckets that [`add_products`] will read.
+/// Starts loading the buckets that [`Products::add`] will read.
 #[inline(always)]
 pub(super) fn prefetch_buckets(directory: &[u32], units: &[u16], vector: &[Entry]) {
     let buckets = directory.len() - 1;
@@ -124,37 +124,104 @@ pub(super) fn prefetch_buckets(directory: &[u32], units: &[u16], vector: &[Entry
     }
 }
 
-/// Adds to each child's margin the product of `vector` with its weights.
-#[inline(always)]
-pub(super) fn add_products<S: Simd>(
-    simd: S,
-    directory: &[u32],
-    units: &[u16],
-    vector: &[Entry],
-    margins: &mut [f32; CHILDREN],
-) {
-    let buckets = directory.len() - 1;
-    let bucket_bits = buckets.trailing_zeros();
-    for feature in vector {
-        let bucket = feature.index() & (buckets - 1);
-        let mut offset = directory[bucket] as usize;
-        let end = directory[bucket + 1] as usize;
-        let key = KEY | (feature.id >> bucket_bits) as u16;
-        let found = loop {
-            let window = u16x32::from_slice(simd, &units[offset..offset + WINDOW]);
-            let first_match = window.simd_eq(key).to_bitmask().trailing_zeros() as usize;
-            if first_match < WINDOW || offset + WINDOW >= end {
-                break offset + first_match;
-            }
-            offset += WINDOW;
-        };
-        // A match past the end belongs to another bucket.
-        if found < end {
-            for &unit in units[found + 1..].iter().take_while(|&&unit| unit < KEY) {
-                let child = usize::from(unit >> CHILD_SHIFT);
-                margins[child] += VALUES[usize::from(unit as u8)] * feature.value;
+/// Weights that are copied at once.
+const RUN: usize = 16;
+/// Weights that wait to be added up.
+const WAITING: usize = 1024;
+/// The most features that [`Products::add`] takes: about as many as the first-level cache holds weights for.
+pub(super) const FEATURES: usize = 128;
+
+/// Where a feature's weights start, and its value.
+#[derive(Clone, Copy, Default)]
+struct Found {
+    offset: u32,
+    value: f32,
+}
+
+/// Scratch space for products. Whether a node has a feature, and how many weights, cannot be predicted,
+/// so the features are found, their weights lined up and those added in three loops that never ask.
+pub(super) struct Products {
+    found: [Found; FEATURES + 1],
+    units: [u16; WAITING + RUN],
+    factors: [f32; WAITING + RUN],
+}
+
+impl Default for Products {
+    fn default() -> Self {
+        Self {
+            found: [Found::default(); FEATURES + 1],
+            units: [0; WAITING + RUN],
+            factors: [0.0; WAITING + RUN],
+        }
+    }
+}
+
+impl Products {
+    /// Lists the features that the node has, and returns their number.
+    #[inline(always)]
+    fn find<S: Simd>(&mut self, simd: S, directory: &[u32], units: &[u16], features: &[Entry]) -> usize {
+        let buckets = directory.len() - 1;
+        let bucket_bits = buckets.trailing_zeros();
+        let mut len = 0;
+        for feature in features {
+            let bucket = feature.index() & (buckets - 1);
+            let mut offset = directory[bucket] as usize;
+            let end = directory[bucket + 1] as usize;
+            let key = KEY | (feature.id >> bucket_bits) as u16;
+            let found = loop {
+                let window = u16x32::from_slice(simd, &units[offset..offset + WINDOW]);
+                let first_match = (window.simd_eq(key).to_bitmask() | 1 << WINDOW).trailing_zeros() as usize;
+                if (first_match < WINDOW) | (offset + WINDOW >= end) {
+                    break offset + first_match;
+                }
+                offset += WINDOW;
+            };
+            self.found[len] = Found { offset: found as u32 + 1, value: feature.value };
+            // A match past the end belongs to another bucket.
+            len += usize::from(found < end);
+        }
+        len
+    }
+
+    #[inline(always)]
+    fn add_waiting(&self, waiting: usize, margins: &mut [f32; CHILDREN]) {
+        for (&unit, factor) in self.units[..waiting].iter().zip(&self.factors) {
+            let child = usize::from(unit >> CHILD_SHIFT) % CHILDREN;
+            margins[child] += VALUES[usize::from(unit as u8)] * factor;
+        }
+    }
+
+    /// Adds to each child's margin the product of some `features` with its weights.
+    #[inline(always)]
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        directory: &[u32],
+        units: &[u16],
+        features: &[Entry],
+        margins: &mut [f32; CHILDREN],
+    ) {
+        let mut waiting = 0;
+        for index in 0..self.find(simd, directory, units, features) {
+            let Found { offset, value } = self.found[index];
+            let mut offset = offset as usize;
+            while let Some(window) = units.get(offset..offset + RUN) {
+                if waiting > WAITING {
+                    self.add_waiting(waiting, margins);
+                    waiting = 0;
+                }
+                let keys = u16x16::from_slice(simd, window).simd_ge(KEY).to_bitmask();
+                let run = (keys | 1 << RUN).trailing_zeros() as usize;
+                self.units[waiting..waiting + RUN].copy_from_slice(window);
+                self.factors[waiting..waiting + RUN].fill(value);
+                waiting += run;
+                if run < RUN {
+                    break;
+                }
+                offset += RUN;
             }
         }
+        self.add_waiting(waiting, margins);
     }
 }
 
@@ -180,7 +247,7 @@ mod tests {
             let sparse: Vec<_> = vector.iter().map(|(&id, &value)| Entry::new(id * spread, value)).collect();
             for level in [Level::baseline(), Level::new()] {
                 let mut margins = [0.0; CHILDREN];
-                dispatch!(level, simd => add_products(simd, &packed.directory, &packed.units, &sparse, &mut margins));
+                dispatch!(level, simd => Products::default().add(simd, &packed.directory, &packed.units, &sparse, &mut margins));
                 for (child, margin) in margins.iter().enumerate() {
                     let terms = || vector.iter().filter_map(|(&id, x)| Some(x * signed(*weights.get(&(id, child))?)));
                     prop_assert!((margin - terms().sum::<f32>()).abs() <= terms().map(f32::abs).sum::<f32>() / 31.0);

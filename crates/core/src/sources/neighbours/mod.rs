@@ -5,7 +5,11 @@
 //! is spent, so that common features cannot make it quadratic. Items that have only dense features are
 //! found through a dense index.
 //!
-//! Memory: 8 bytes for each indexed feature of each example, and the examples' names and labels.
+//! Memory: 4 or 8 bytes for each indexed feature of each example, and the examples' names and labels.
+
+mod postings;
+mod scoreboard;
+mod similarities;
 
 use super::source::{Findings, Ground, Reason, Request, Scorer, Source, Training};
 use crate::dense::{Index, Nearest, Probe};
@@ -14,7 +18,9 @@ use crate::features::Item;
 use crate::sparse::{Accumulator, Entry, Matrix, keep_largest, rank};
 use crate::store::Strings;
 use crate::{Input, Result};
+use postings::Postings;
 use serde::{Deserialize, Serialize};
+use similarities::Similarities;
 
 /// Features of an example that are indexed. The lighter ones of a long text cost more than they tell.
 const INDEXED: usize = 96;
@@ -22,8 +28,6 @@ const INDEXED: usize = 96;
 const SAMPLE: usize = 16;
 /// A neighbour's vote is its similarity to this power, so that the nearest few decide.
 const VOTE_POWER: i32 = 3;
-/// How many lists ahead one starts to load.
-const LOOK_AHEAD: usize = 4;
 
 measures! {
     /// What the examples nearest to an item say of a label.
@@ -63,8 +67,9 @@ const LIMITS: Limits = Limits { neighbours: 40, budget: 8000 };
 #[derive(Serialize, Deserialize)]
 pub struct Neighbours {
     limits: Limits,
-    /// For each feature, the examples that have it.
+    /// For each feature, the examples that have it, unless `postings` holds those.
     index: Matrix,
+    postings: Option<Postings>,
     /// The features below this are terms of the text.
     terms: usize,
     /// The labels of each example.
@@ -106,11 +111,10 @@ impl Source for Neighbours {
 
     fn fit(training: &Training) -> Result<Self> {
         let is_dense = training.featuriser.embedder.as_ref().is_some_and(|embedder| embedder.is_all);
-        let index = if is_dense {
-            Matrix::from_fn((0, training.examples.len()), |_, _| {})
-        } else {
-            inverted_index(training)?
-        };
+        let no_index = Matrix::from_fn((0, training.examples.len()), |_, _| {});
+        let index = (!is_dense).then(|| inverted_index(training)).transpose()?;
+        let postings = index.as_ref().and_then(Postings::of);
+        let index = index.filter(|_| postings.is_none()).unwrap_or(no_index);
         let dense = is_dense.then(|| dense_index(training)).transpose()?;
         let truth = training.truth.select_rows(training.examples);
         let by_label = truth.transpose_rows(truth.all_rows());
@@ -121,6 +125,7 @@ impl Source for Neighbours {
         Ok(Self {
             limits: LIMITS,
             index,
+            postings,
             terms: training.featuriser.vectoriser.as_ref().map_or(0, |vectoriser| vectoriser.terms()),
             truth,
             samples,
@@ -135,6 +140,7 @@ impl Source for Neighbours {
             && self.truth.height() == examples
             && self.index.width() == examples
             && self.samples.width() == examples
+            && self.postings.as_ref().is_none_or(|postings| postings.is_valid(examples))
             && self.dense.as_ref().is_none_or(|dense| dense.is_valid(examples))
     }
 
@@ -143,20 +149,11 @@ impl Source for Neighbours {
     }
 }
 
-/// One of an item's features, with the length of its list in the index.
-#[derive(Clone, Copy)]
-struct List {
-    feature: Entry,
-    len: usize,
-}
-
 struct Search<'a> {
     source: &'a Neighbours,
-    /// By example.
-    similarities: Accumulator,
+    similarities: Similarities<'a>,
     /// By label.
     votes: Accumulator,
-    lists: Vec<List>,
     nearest: Vec<Entry>,
     nearest_by_text: Vec<Entry>,
     dense: Option<Nearest<'a>>,
@@ -177,9 +174,12 @@ impl<'a> Search<'a> {
     fn new(source: &'a Neighbours) -> Self {
         Self {
             source,
-            similarities: Accumulator::new(source.names.len()),
+            similarities: Similarities::new(
+                &source.index,
+                source.postings.as_ref(),
+                source.limits.neighbours.into(),
+            ),
             votes: Accumulator::new(source.truth.width()),
-            lists: Vec::new(),
             nearest: Vec::new(),
             nearest_by_text: Vec::new(),
             dense: source.dense.as_ref().map(Nearest::new),
@@ -187,38 +187,16 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Adds the similarities by some of the item's features, and leaves the nearest in `nearest`.
-    fn add_features(&mut self, features: impl Iterator<Item = Entry>) {
-        let Neighbours { index, limits, .. } = self.source;
-        self.lists.clear();
-        self.lists.extend(features.map(|feature| List { feature, len: index.span(feature.index()).len() }));
-        if self.lists.is_empty() {
-            return;
-        }
-        // The most weight for the least reading comes first.
-        self.lists.sort_unstable_by_key(|&List { feature, len }| {
-            let cost = len as f32 / (feature.value * feature.value);
-            (cost.to_bits(), feature.id)
-        });
-        let mut left = limits.budget;
-        for (position, &List { feature, len }) in self.lists.iter().enumerate() {
-            index.prefetch_rows(self.lists.get(position + LOOK_AHEAD).map(|list| list.feature).as_slice());
-            // Part of a list would favour its first examples, so it is read only if nothing else was.
-            if len <= left || self.similarities.entries().len() == 0 {
-                self.similarities.add(&index.row(feature.index())[..len.min(left)], feature.value);
-                left = left.saturating_sub(len);
-            }
-        }
-        self.similarities.best_into(limits.neighbours.into(), &mut self.nearest);
-    }
-
     fn find_nearest(&mut self, vector: &[Entry]) {
-        let terms = self.source.terms;
+        let Neighbours { terms, limits, .. } = self.source;
+        let of_kind = |is_term: bool| {
+            vector.iter().copied().filter(move |feature| (feature.index() < *terms) == is_term)
+        };
         self.similarities.clear();
         self.nearest.clear();
-        self.add_features(vector.iter().copied().filter(|feature| feature.index() < terms));
+        self.similarities.add(of_kind(true), limits.budget, &mut self.nearest);
         self.nearest_by_text.clone_from(&self.nearest);
-        self.add_features(vector.iter().copied().filter(|feature| feature.index() >= terms));
+        self.similarities.add(of_kind(false), limits.budget, &mut self.nearest);
     }
 }
 
@@ -235,8 +213,7 @@ impl Scorer for Search<'_> {
             let found = dense.of(&self.probes, request.index, self.source.limits.neighbours.into());
             self.nearest =
                 found.iter().map(|near| Entry::new(near.id, dense_similarity(near.value))).collect();
-            self.similarities.clear();
-            self.similarities.add(&self.nearest, 1.0);
+            self.similarities.set(&self.nearest);
         } else {
             self.find_nearest(&request.item.vector);
         }
@@ -251,27 +228,27 @@ impl Scorer for Search<'_> {
 }
 
 impl Findings for Search<'_> {
-    fn describe(&mut self, item: &Item, pool: &CandidatePool, part: Part) {
-        let Neighbours { index, truth, samples, .. } = self.source;
-        let known = || item.vector.iter().filter(|feature| !index.span(feature.index()).is_empty());
+    fn describe(&mut self, _item: &Item, pool: &CandidatePool, _whole: &CandidatePool, part: Part) {
+        let Neighbours { truth, samples, .. } = self.source;
+        samples.prefetch_rows(pool.candidates());
+        truth.prefetch_rows(&self.nearest_by_text);
         let all_votes = total(&self.nearest, vote);
         let weighted_labels = |near: &Entry| truth.span(near.index()).len() as f32 * vote(near) / all_votes;
         let of_item = NeighbourMeasures {
             nearest_of_all: self.nearest.first().map_or(0.0, |nearest| nearest.value),
             all_votes,
             neighbour_labels: self.nearest.iter().map(weighted_labels).sum(),
-            known_features: known().count() as f32,
-            known_weight: known().map(|feature| feature.value * feature.value).sum(),
+            known_features: self.similarities.known_features as f32,
+            known_weight: self.similarities.known_weight,
             ..NeighbourMeasures::default()
         };
 
         let mut rows = part.typed::<NeighbourMeasures>();
-        samples.prefetch_rows(pool.candidates());
         for (slot, candidate) in pool.candidates().iter().enumerate() {
             let sample = samples.row(candidate.index());
             let mut row = of_item;
             for example in sample {
-                let similarity = self.similarities.get(example.id).max(0.0);
+                let similarity = self.similarities.get(example.id);
                 row.nearest_with_it = row.nearest_with_it.max(similarity);
                 row.mean_similarity += similarity;
             }
@@ -282,20 +259,20 @@ impl Findings for Search<'_> {
         let all_similarities = total(&self.nearest, |near| near.value);
         for near in &self.nearest {
             let labels = truth.row(near.index());
-            for slot in labels.iter().filter_map(|label| pool.slot(label.id)) {
+            pool.for_each_among(labels, |_, slot| {
                 let row = &mut rows[slot];
                 row.vote += vote(near);
                 row.flat_vote += near.value / all_similarities;
                 row.nearest_with_it = row.nearest_with_it.max(near.value);
                 row.split_vote += vote(near) / all_votes / labels.len() as f32;
-            }
+            });
         }
 
         let all_text_votes = total(&self.nearest_by_text, vote);
         for near in &self.nearest_by_text {
-            for slot in truth.row(near.index()).iter().filter_map(|label| pool.slot(label.id)) {
-                rows[slot].text_vote += vote(near) / all_text_votes;
-            }
+            pool.for_each_among(truth.row(near.index()), |_, slot| {
+                rows[slot].text_vote += vote(near) / all_text_votes
+            });
         }
     }
 
@@ -312,7 +289,11 @@ impl Findings for Search<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
     use crate::sources::testing::{Collection, dot};
+
+    /// Weights are kept to 13 bits.
+    const ROUNDING: f32 = 3e-4;
 
     #[test]
     fn within_the_budget_the_nearest_are_those_of_brute_force() {
@@ -329,8 +310,8 @@ mod tests {
             best.truncate(LIMITS.neighbours.into());
             assert!(!best.is_empty() && search.nearest.len() == best.len());
             for (found, expected) in search.nearest.iter().zip(best) {
-                assert!((found.value - expected).abs() < 1e-5);
-                assert!((found.value - similarities[found.index()]).abs() < 1e-5);
+                assert!((found.value - expected).abs() < ROUNDING);
+                assert!((found.value - similarities[found.index()]).abs() < ROUNDING);
             }
         }
     }
@@ -343,9 +324,10 @@ mod tests {
         let mut search = Search::new(&source);
         for item in collection.other_items() {
             search.find_nearest(&item.vector);
-            assert!((1..=25).contains(&search.similarities.entries().len()));
+            let touched = (0..300).filter(|&example| search.similarities.get(example) > 0.0);
+            assert!((1..=25).contains(&touched.count()));
             for found in &search.nearest {
-                assert!(found.value <= dot(collection.vectors.row(found.index()), &item.vector) + 1e-5);
+                assert!(found.value <= dot(collection.vectors.row(found.index()), &item.vector) + ROUNDING);
             }
         }
     }

@@ -1,0 +1,240 @@
+//! Pools one item's candidates, and has all of them or only some described.
+
+use super::common::{self, Common, LabelCounts, Standing};
+use super::kinds::Fitted;
+use super::source::{Findings, Request, Scorer};
+use crate::evidence::{CandidatePool, Measures, Table};
+use crate::features::{Item, Question};
+use crate::sparse::Entry;
+use std::ops::Range;
+
+/// One source, as one thread asks it.
+struct Member<'a> {
+    source: &'a Fitted,
+    scorer: Box<dyn Scorer + 'a>,
+    /// What it proposed for the latest item.
+    ranking: Vec<Entry>,
+    /// Those of its own measures.
+    columns: Range<usize>,
+}
+
+/// What is reused from one item to the next.
+pub(super) struct Workspace<'a> {
+    members: Vec<Member<'a>>,
+    counts: LabelCounts<'a>,
+    pool: CandidatePool,
+    standings: Table,
+    chosen: CandidatePool,
+    table: Table,
+    strengths: Vec<f32>,
+}
+
+fn standing_columns(source: usize) -> Range<usize> {
+    let first = Common::ALL.len() + source * Standing::ALL.len();
+    first..first + Standing::ALL.len()
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(
+        sources: impl IntoIterator<Item = &'a Fitted>,
+        counts: LabelCounts<'a>,
+        labels: usize,
+    ) -> Self {
+        let sources: Vec<&Fitted> = sources.into_iter().collect();
+        let first_columns = standing_columns(sources.len()).start;
+        let mut width = first_columns;
+        let mut members = Vec::new();
+        for source in sources {
+            let columns = width..width + source.kind().measures().len();
+            width = columns.end;
+            members.push(Member { source, scorer: source.scorer(), ranking: Vec::new(), columns });
+        }
+        Self {
+            members,
+            counts,
+            pool: CandidatePool::new(labels),
+            standings: Table::new(first_columns),
+            chosen: CandidatePool::new(labels),
+            table: Table::new(width),
+            strengths: Vec::new(),
+        }
+    }
+
+    pub fn search(&mut self, block: &[Item]) {
+        for member in &mut self.members {
+            member.scorer.search(block);
+        }
+    }
+}
+
+/// One item of a block that the sources have searched.
+pub struct Inquiry<'b, 'a> {
+    /// What was asked.
+    pub question: Question,
+    /// The item.
+    pub item: &'b Item,
+    pub(super) index: usize,
+    pub(super) workspace: &'b mut Workspace<'a>,
+}
+
+/// How far the sources are to look.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    /// How many labels each proposes.
+    pub depth: usize,
+    /// See [`Request::is_thorough`].
+    pub is_thorough: bool,
+}
+
+impl Reach {
+    /// The usual search.
+    pub fn of(depth: usize) -> Self {
+        Self { depth, is_thorough: false }
+    }
+}
+
+/// One source's part in a pool.
+pub struct Proposal<'b> {
+    /// What it proposed, best first.
+    pub ranking: &'b [Entry],
+    /// What lies behind that.
+    pub findings: &'b mut dyn Findings,
+    /// The columns of its own measures in the table.
+    pub columns: Range<usize>,
+}
+
+/// An item's candidates, which are yet to be described.
+pub struct Proposed<'b> {
+    /// The candidates.
+    pub pool: &'b CandidatePool,
+    /// Their [`first_columns`](super::first_columns).
+    pub standings: &'b Table,
+    item: &'b Item,
+    proposals: Vec<Proposal<'b>>,
+    chosen: &'b mut CandidatePool,
+    table: &'b mut Table,
+}
+
+/// Some candidates with all their measures, in the order of [`columns`](super::columns).
+pub struct Described<'b> {
+    /// The candidates.
+    pub pool: &'b CandidatePool,
+    /// Their measures.
+    pub table: &'b Table,
+}
+
+/// All that the sources say about one item.
+pub struct Pooled<'b> {
+    /// The candidates.
+    pub pool: &'b CandidatePool,
+    /// Their measures, in the order of [`columns`](super::columns).
+    pub table: &'b Table,
+    /// What each source proposed.
+    pub proposals: Vec<Proposal<'b>>,
+}
+
+impl<'b> Proposed<'b> {
+    /// Has the sources describe the candidates in some slots, in that order.
+    pub fn describe(&mut self, slots: &[usize]) -> Described<'_> {
+        self.chosen.clear();
+        for &slot in slots {
+            let candidate = self.pool.candidates()[slot];
+            self.chosen.add(candidate.id, candidate.value);
+        }
+        self.table.start_from(slots.iter().map(|&slot| self.standings.row(slot)));
+        for Proposal { findings, columns, .. } in &mut self.proposals {
+            findings.describe(self.item, self.chosen, self.pool, self.table.part(columns.clone()));
+        }
+        Described { pool: self.chosen, table: self.table }
+    }
+
+    /// Has them describe all.
+    pub fn describe_all(mut self) -> Pooled<'b> {
+        self.describe(&Vec::from_iter(0..self.pool.candidates().len()));
+        Pooled { pool: self.pool, table: self.table, proposals: self.proposals }
+    }
+}
+
+impl<'a> Inquiry<'_, 'a> {
+    /// How common each label is among the examples that the sources learned from.
+    pub fn label_counts(&self) -> LabelCounts<'a> {
+        self.workspace.counts
+    }
+
+    /// The best `limit` labels (0: all) of the first source alone.
+    pub fn first_ranking(&mut self, limit: usize) -> &[Entry] {
+        let Member { scorer, ranking, .. } = &mut self.workspace.members[0];
+        ranking.clear();
+        let request = Request { item: self.item, index: self.index, limit, is_thorough: false, pooled: &[] };
+        scorer.propose(request, ranking);
+        ranking
+    }
+
+    /// Pools each source's best labels with the `forced` ones.
+    pub fn propose(&mut self, Reach { depth, is_thorough }: Reach, forced: &[u32]) -> Proposed<'_> {
+        let Workspace { members, counts, pool, standings, chosen, table, strengths } = &mut *self.workspace;
+        let item = self.item;
+        pool.clear();
+        let mut voters = 0.0;
+        let mut proposals = Vec::with_capacity(members.len());
+        let mut sources = Vec::with_capacity(members.len());
+        for Member { source, scorer, ranking, columns } in members {
+            let request =
+                Request { item, index: self.index, limit: depth, is_thorough, pooled: pool.candidates() };
+            ranking.clear();
+            let findings = scorer.propose(request, ranking);
+            // A running mean over the sources that have anything to say.
+            let votes = !source.kind().follows() && !ranking.is_empty();
+            if votes {
+                voters += 1.0;
+                pool.scale((voters - 1.0) / voters);
+            }
+            for label in &*ranking {
+                pool.add(label.id, if votes { source.strength(label.value) / voters } else { 0.0 });
+            }
+            proposals.push(Proposal { ranking, findings, columns: columns.clone() });
+            sources.push(*source);
+        }
+        for &label in forced {
+            pool.add(label, 0.0);
+        }
+
+        standings.reset(pool.candidates().len());
+        for (index, (proposal, source)) in proposals.iter().zip(sources).enumerate() {
+            describe_standing(source, proposal.ranking, pool, standings, standing_columns(index));
+        }
+        common::describe(item, pool, *counts, strengths, standings.part(0..Common::ALL.len()));
+        Proposed { pool, standings, item, proposals, chosen, table }
+    }
+
+    /// Pools each source's best `depth` labels with the `forced` ones, and has all sources describe them.
+    pub fn pool(&mut self, depth: usize, forced: &[u32]) -> Pooled<'_> {
+        self.propose(Reach::of(depth), forced).describe_all()
+    }
+}
+
+/// Fills in where each candidate stands in one source's ranking, and counts that source among its proposers.
+fn describe_standing(
+    source: &Fitted,
+    ranking: &[Entry],
+    pool: &CandidatePool,
+    table: &mut Table,
+    columns: Range<usize>,
+) {
+    let Some(best) = ranking.first() else { return };
+    let best_strength = source.strength(best.value);
+    let mut standings = table.part(columns.clone()).typed::<Standing>();
+    for slot in 0..pool.candidates().len() {
+        standings[slot].best_strength = best_strength;
+    }
+    for (label, rank) in ranking.iter().zip(1u32..) {
+        let Some(slot) = pool.slot(label.id) else { continue };
+        let standing = Standing {
+            strength: source.strength(label.value),
+            inverse_rank: 1.0 / rank as f32,
+            best_strength,
+        };
+        table.part(columns.clone()).typed()[slot] = standing;
+        table.part(0..Common::ALL.len()).typed::<Common>()[slot].proposers += 1.0;
+    }
+}

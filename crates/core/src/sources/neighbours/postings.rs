@@ -1,0 +1,83 @@
+//! An inverted index in four bytes an entry. A search mostly waits for memory, so half the bytes take about half the time.
+
+use crate::sparse::{Entry, Matrix};
+use crate::store::file::valid_offsets;
+use crate::store::{Array, prefetch};
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// With more examples, a sum for each would leave the processor's caches anyway.
+const EXAMPLE_BITS: u32 = 19;
+const WEIGHT_BITS: u32 = u32::BITS - EXAMPLE_BITS;
+const LINE_POSTINGS: usize = 64 / size_of::<Posting>();
+/// Lines of a list that are prefetched. Past these, the processor sees the pattern by itself.
+const PREFETCHED_LINES: usize = 12;
+
+/// An example, below its weight from 0 to 1.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Posting(u32);
+
+impl Posting {
+    pub fn new(example: Entry) -> Self {
+        let steps = 1u32 << WEIGHT_BITS;
+        let weight = ((example.value * steps as f32 + 0.5) as u32).min(steps - 1);
+        Self(weight << EXAMPLE_BITS | example.id)
+    }
+
+    #[inline]
+    pub fn example(self) -> u32 {
+        self.0 % (1 << EXAMPLE_BITS)
+    }
+
+    /// Its weight times a whole number.
+    #[inline]
+    pub fn times(self, factor: u64) -> u32 {
+        ((u64::from(self.0 >> EXAMPLE_BITS) * factor) >> WEIGHT_BITS) as u32
+    }
+}
+
+/// For each feature, the examples that have it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Postings {
+    offsets: Array<u64>,
+    postings: Array<Posting>,
+}
+
+impl Postings {
+    /// The same as `index`, unless that has too many examples or a negative weight.
+    pub fn of(index: &Matrix) -> Option<Self> {
+        let fits =
+            index.width() <= 1 << EXAMPLE_BITS && index.entries().iter().all(|entry| entry.value >= 0.0);
+        let ends = (0..index.height()).map(|feature| index.span(feature).end as u64);
+        fits.then(|| Self {
+            offsets: std::iter::once(0).chain(ends).collect(),
+            postings: index.entries().iter().copied().map(Posting::new).collect(),
+        })
+    }
+
+    pub fn is_valid(&self, examples: usize) -> bool {
+        let last = self.postings.iter().map(|posting| posting.example()).max();
+        valid_offsets(&self.offsets, self.postings.len())
+            && last.is_none_or(|last| (last as usize) < examples)
+    }
+
+    #[inline]
+    pub fn span(&self, feature: usize) -> Range<usize> {
+        self.offsets.get(feature..feature + 2).map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
+    }
+
+    #[inline]
+    pub fn get(&self, span: Range<usize>) -> &[Posting] {
+        &self.postings[span]
+    }
+
+    #[inline]
+    pub fn prefetch(&self, span: Range<usize>) {
+        let postings = &*self.postings;
+        for index in span.step_by(LINE_POSTINGS).take(PREFETCHED_LINES) {
+            prefetch(postings, index);
+        }
+    }
+}
