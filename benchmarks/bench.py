@@ -12,6 +12,7 @@ import suite_interfaces
 import suite_meaning
 import suite_one_table
 import suite_promises
+import suite_speed
 import suite_tree
 import suite_vocabulary
 from harness import Bench, DataSet
@@ -38,7 +39,8 @@ SUITES = {
     "review": suite_audit.review,
     "outside": suite_default.outside,
     "commands": suite_files.commands,
-    "tag": suite_files.tag,
+    "speed": suite_speed.default,
+    "tag": suite_speed.tag,
     "formats": suite_files.formats,
     "shapes": suite_files.shapes,
     "dumps": suite_files.dumps,

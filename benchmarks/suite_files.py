@@ -45,15 +45,6 @@ def commands(bench: Bench) -> None:
     table("Each command", ["Command", *columns], ([name, *(cost(c[name]) for c in columns.values())] for name in names))
 
 
-def tag(bench: Bench) -> None:
-    def row(data: DataSet) -> list[object]:
-        call = ["tag", "--labels", known(data), *raw_inputs(data), "-o", data.work / "tagged"]
-        done = bench.in_turn({"tag": partial(labelprune, *call)})["tag"]
-        return [data.name, done.json()["examples"], done.json()["labels"], done.json()["emitted"]["items"], cost(done)]
-
-    table("The default tag", ["Set", "Examples", "Labels", "Other items", "Cost"], map(row, with_graph(bench)))
-
-
 def formats(bench: Bench) -> None:
     def row(data: DataSet) -> list[str]:
         edges, stem = pl.read_csv(data.file("edges.tsv"), separator="\t", quote_char=None), data.work / "copy"
