@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 /// Up to this many edges times labels, all labels are spread within seconds.
 const MOST_WORK: usize = 50_000_000_000;
 /// Past that, this many of the commonest are spread, and as many of the rest.
-const HALF: usize = 2048;
+const HALF: usize = 1024;
 
 /// Some labels, which stand for all.
 pub(crate) struct LabelSample {

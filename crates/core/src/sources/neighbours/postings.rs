@@ -31,10 +31,11 @@ impl Posting {
         self.0 % (1 << EXAMPLE_BITS)
     }
 
-    /// Its weight times a whole number.
+    /// Its weight times a whole number below 2¹⁶, rounded.
     #[inline]
-    pub fn times(self, factor: u64) -> u32 {
-        ((u64::from(self.0 >> EXAMPLE_BITS) * factor) >> WEIGHT_BITS) as u32
+    pub fn times(self, factor: u32) -> u16 {
+        const HALF: u32 = 1 << (WEIGHT_BITS - 1);
+        (((self.0 >> EXAMPLE_BITS) * factor + HALF) >> WEIGHT_BITS) as u16
     }
 }
 

@@ -6,22 +6,22 @@
 use super::postings::Posting;
 use crate::sparse::{Entry, keep_best, rank};
 
-/// The value 1 in a sum.
-const ONE: f32 = (1 << 20) as f32;
+/// The value 1 in a sum. Sums are cosines, and at two bytes each more of them stay in cache.
+const ONE: f32 = (1 << 15) as f32;
 /// Postings that are added between two looks at the number of contenders.
 const CHUNK: usize = 128;
 /// The contenders are cut back when they are this many times the limit, so that cuts are rare.
 const SLACK: usize = 4;
 /// Wiping this many sums in a row takes as long as finding one again.
-const WIPED_FOR_ONE: usize = 8;
+const WIPED_FOR_ONE: usize = 16;
 
 /// One row of sums at a time.
 pub(super) struct Scoreboard<'a> {
-    sums: Vec<u32>,
+    sums: Vec<u16>,
     added: Vec<&'a [Posting]>,
     limit: usize,
     /// A sum must pass this to be among the best.
-    least: u32,
+    least: u16,
     /// The examples that passed it, up to `len`, some of them twice.
     contenders: Vec<u32>,
     len: usize,
@@ -64,7 +64,7 @@ impl<'a> Scoreboard<'a> {
     /// An example's sum.
     #[inline]
     pub fn get(&self, example: u32) -> f32 {
-        self.sums.get(example as usize).map_or(0.0, |&sum| sum as f32 / ONE)
+        self.sums.get(example as usize).map_or(0.0, |&sum| f32::from(sum) / ONE)
     }
 
     /// Leaves only the best contenders, and has them in `best` too.
@@ -75,15 +75,15 @@ impl<'a> Scoreboard<'a> {
         for &example in &contenders[..self.len] {
             let sum = std::mem::take(&mut sums[example as usize]);
             if sum > 0 {
-                best.push(Entry::new(example, sum as f32));
+                best.push(Entry::new(example, f32::from(sum)));
             }
         }
         for entry in &*best {
-            sums[entry.index()] = entry.value as u32;
+            sums[entry.index()] = entry.value as u16;
         }
         keep_best(best, self.limit);
         if best.len() == self.limit {
-            self.least = best.iter().map(|entry| entry.value as u32).min().unwrap_or(0);
+            self.least = best.iter().map(|entry| entry.value as u16).min().unwrap_or(0);
         }
         for (contender, entry) in contenders.iter_mut().zip(&*best) {
             *contender = entry.id;
@@ -118,14 +118,14 @@ impl<'a> Scoreboard<'a> {
 fn add_chunk(
     postings: &[Posting],
     factor: u32,
-    least: u32,
-    sums: &mut [u32],
+    least: u16,
+    sums: &mut [u16],
     contenders: &mut [u32],
     mut len: usize,
 ) -> usize {
     for posting in postings {
         let example = posting.example();
-        let amount = posting.times(factor.into());
+        let amount = posting.times(factor);
         let before = sums[example as usize];
         sums[example as usize] = before.wrapping_add(amount);
         contenders[len] = example;
