@@ -174,13 +174,14 @@ def test_reasons_are_plain_and_markup_stays_text(page, visit):
 def test_given_and_withheld_stand_apart_and_no_number_rounds_across_gamma(page, visit):
     visit("both")
     page.fill("#text", TEXT)
-    bar = page.locator("#withheld .bar").first
+    unpruned = "details:not(:has(.pruned))"
+    bar = page.locator(f"#withheld {unpruned} .bar").first
     score = float(bar.evaluate("bar => bar.style.getPropertyValue('--share')"))
     for gamma in (round(score + 2e-6, 6), round(score - 2e-6, 6)):
         set_number(page, str(gamma))
         expect(page.locator("#status")).to_contain_text(f"at gamma {gamma}")
         given, withheld = (
-            [float(number) for number in page.locator(f"#{name} .number").all_inner_texts()]
+            [float(number) for number in page.locator(f"#{name} {unpruned} .number").all_inner_texts()]
             for name in ("given", "withheld")
         )
         assert min(given) >= gamma > max(withheld)

@@ -19,6 +19,8 @@ const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, elemen
 
 function summary(explanation, { unit, hasBar }) {
   const made = element("summary", {}, element("span", { className: "name" }, ...breakable(nameOf(explanation))));
+  // Its number may well reach the cut, which would look like a mistake.
+  if (explanation.pruned) made.firstChild.append(element("small", { className: "pruned" }, " (pruned)"));
   if (explanation.rounded === null) return made;
   const title = element("span", { className: "unseen" }, `, ${unit.toLowerCase()} `);
   made.append(title, element("b", { className: "number" }, explanation.rounded));

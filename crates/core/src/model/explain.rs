@@ -30,6 +30,8 @@ pub struct Explanation {
     pub rounded: Option<String>,
     /// Whether it is emitted.
     pub emitted: bool,
+    /// Whether the rule withholds the label from all items, whatever its score.
+    pub pruned: bool,
     /// Why, or why not.
     pub decision: String,
     /// What speaks for it, in a few plain sentences, strongest first.
@@ -246,6 +248,7 @@ impl Explainer<'_> {
             score,
             rounded: score.map(|score| rounded(score, least_probability)),
             emitted: found.is_some_and(|found| found.decision == Decision::Emitted),
+            pruned: found.is_some_and(|found| found.decision == Decision::Pruned),
             decision: match found {
                 Some(found) => wording(found.decision, label, self.selection),
                 None => self.absence(label),
