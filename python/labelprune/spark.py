@@ -172,7 +172,8 @@ def _ship(frame: DataFrame, model: Path) -> str:
 
 @functools.lru_cache(maxsize=1)
 def _shipped(name: str) -> Model:
-    return Model.load(SparkFiles.get(name))
+    """The file is Spark's own copy, which never changes, so an executor's workers can share it."""
+    return Model(_native.Model.map(SparkFiles.get(name)))
 
 
 def _whole_items(batches: Batches) -> Iterator[pa.Table]:

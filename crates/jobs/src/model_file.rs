@@ -18,8 +18,8 @@ fn in_file(path: &Path, error: Error) -> labelprune_io::Error {
     }
 }
 
-/// Maps a model. Overwriting its file can end the process, so this is for jobs that only the command runs.
-pub(crate) fn open(path: &Path) -> Result<Model> {
+/// Maps a model. Overwriting its file can end the process, so this is for the command, and for files that no user handles.
+pub fn open(path: &Path) -> Result<Model> {
     Ok(Model::open(path).map_err(|error| in_file(path, error))?)
 }
 

@@ -46,6 +46,12 @@ impl Model {
         py.detach(|| model_file::copy(&path)).map(Self::from).map_err(exception)
     }
 
+    /// Only for a file that nobody will write into. Processes that map it share its memory.
+    #[staticmethod]
+    fn map(py: Python, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| model_file::open(&path)).map(Self::from).map_err(exception)
+    }
+
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
         let model = self.0.clone();
         Runner::ONE_THREAD.run(py, move |_| model_file::save(&path, &model))
