@@ -1,4 +1,4 @@
-//! An inverted index in four bytes an entry. A search mostly waits for memory, so half the bytes take about half the time.
+//! An inverted index in four bytes an entry. Small entries let more of the lists stay in the processor's caches.
 
 use crate::sparse::{Entry, Matrix};
 use crate::store::file::valid_offsets;
