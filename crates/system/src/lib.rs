@@ -7,6 +7,8 @@ pub mod memory;
 mod pending;
 #[cfg(target_os = "linux")]
 mod remapping;
+#[cfg(target_os = "linux")]
+mod trimming;
 mod unnamed;
 
 pub use pending::{PendingFile, remove_unfinished};

@@ -3,7 +3,8 @@
 //! An allocator that is built for small objects copies a large array each time that it grows, and keeps
 //! room for each size apart. The kernel grows a mapping without copying, and takes it back at once.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use crate::trimming::Trimmed;
+use std::alloc::{GlobalAlloc, Layout};
 
 /// A huge page. A mapping is a whole number of them, which spares the processor most misses on addresses.
 const PAGE: usize = 2 << 20;
@@ -63,7 +64,7 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Remapping<A> {
         unsafe {
             match class(layout.size(), layout) {
                 Class::Small => self.0.alloc(layout),
-                Class::Medium => System.alloc(layout),
+                Class::Medium => Trimmed.alloc(layout),
                 Class::Large => map(layout.size()),
             }
         }
@@ -75,7 +76,7 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Remapping<A> {
         unsafe {
             match class(layout.size(), layout) {
                 Class::Small => self.0.alloc_zeroed(layout),
-                Class::Medium => System.alloc_zeroed(layout),
+                Class::Medium => Trimmed.alloc_zeroed(layout),
                 Class::Large => map(layout.size()),
             }
         }
@@ -87,7 +88,7 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Remapping<A> {
         unsafe {
             match class(layout.size(), layout) {
                 Class::Small => self.0.dealloc(pointer, layout),
-                Class::Medium => System.dealloc(pointer, layout),
+                Class::Medium => Trimmed.dealloc(pointer, layout),
                 Class::Large => _ = libc::munmap(pointer.cast(), mapped_size(layout.size())),
             }
         }
@@ -100,7 +101,7 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Remapping<A> {
         unsafe {
             match (class(layout.size(), layout), class(size, layout)) {
                 (Class::Small, Class::Small) => self.0.realloc(pointer, layout, size),
-                (Class::Medium, Class::Medium) => System.realloc(pointer, layout, size),
+                (Class::Medium, Class::Medium) => Trimmed.realloc(pointer, layout, size),
                 (Class::Large, Class::Large) => {
                     let old_size = mapped_size(layout.size());
                     or_null(libc::mremap(pointer.cast(), old_size, mapped_size(size), libc::MREMAP_MAYMOVE))
@@ -121,6 +122,7 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Remapping<A> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::alloc::System;
 
     #[test]
     fn a_block_keeps_its_bytes_through_every_class() {
