@@ -118,9 +118,9 @@ impl Fit<'_> {
             depth: training.describes.then_some(depth),
         };
         let mut rule = (settings.rule != RuleKind::None).then(|| fitting.run()).transpose()?;
-        let names_examples =
-            kinds.iter().any(|kind| matches!(kind, SourceKind::Neighbours | SourceKind::Meaning));
         let kept = rule.as_ref().map_or(kinds, |rule| &rule.kinds);
+        let names_examples =
+            kept.iter().any(|kind| matches!(kind, SourceKind::Neighbours | SourceKind::Meaning));
         let skipped = kinds.iter().copied().filter(|kind| !kept.contains(kind)).collect();
         let mut featuriser = training.featuriser.clone();
         if !kept.iter().any(|kind| kind.reads_vectors()) {
