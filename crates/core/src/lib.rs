@@ -3,6 +3,7 @@
 //!
 //! This crate touches no terminal, no network and no file but the model's.
 
+mod bits;
 pub mod dense;
 pub mod encoder;
 mod error;

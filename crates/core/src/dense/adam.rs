@@ -1,5 +1,7 @@
 //! Gradient descent for dense weights.
 
+use fearless_simd::{Level, dispatch};
+
 /// A running mean, by the weights of its old value and of a new term.
 struct Decay {
     old: f32,
@@ -37,11 +39,12 @@ impl Adam {
         let rate = rate * (1.0 - SQUARE_DECAY.old.powi(self.steps)).sqrt()
             / (1.0 - GRADIENT_DECAY.old.powi(self.steps));
         let means = self.mean_gradient.iter_mut().zip(&mut self.mean_square);
-        for ((weight, gradient), (mean, square)) in self.weights.iter_mut().zip(&self.gradient).zip(means) {
+        let all = self.weights.iter_mut().zip(&self.gradient).zip(means);
+        dispatch!(Level::new(), _simd => for ((weight, gradient), (mean, square)) in all {
             let gradient = gradient + penalty * *weight + TINY_GRADIENT;
             *mean = GRADIENT_DECAY.old * *mean + GRADIENT_DECAY.new * gradient;
             *square = SQUARE_DECAY.old * *square + SQUARE_DECAY.new * gradient * gradient + TINY_SQUARE;
             *weight -= rate * *mean / (square.sqrt() + TINY_ROOT);
-        }
+        });
     }
 }

@@ -6,6 +6,12 @@ use std::ops::Range;
 /// Added to a small number, this leaves its nearest integer in the float's last bits.
 pub(super) const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
 
+/// The higher of two values that are not negative. Their bits are compared, which never becomes a branch.
+#[inline(always)]
+pub fn higher(a: f32, b: f32) -> f32 {
+    f32::from_bits((a.to_bits() as i32).max(b.to_bits() as i32) as u32)
+}
+
 /// The sum of the products.
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {

@@ -2,11 +2,10 @@
 
 use super::measure::{Measure, Transform};
 use super::pool::CandidatePool;
-use super::table::Table;
+use super::table::{LANES, Table};
 use crate::sparse::Entry;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 /// The value 1 in [`Evidence`], or a doubling under a logarithm.
 pub const UNIT: f32 = 1024.0;
@@ -65,78 +64,81 @@ pub struct Evidence {
     pub values: Vec<i16>,
 }
 
+/// Some of a rule's columns that lie side by side in a table, and so are read at once.
+#[derive(Clone, Default)]
+struct Group {
+    /// The first one's index among the rule's columns, and in the table.
+    first: usize,
+    in_table: usize,
+    len: usize,
+    /// For each column, its floor, or 0 if it is linear.
+    floors: [f32; LANES],
+    least: [i32; LANES],
+    most: [i32; LANES],
+}
+
 /// Reads a rule's columns from tables.
 #[derive(Clone)]
 pub struct ColumnReader {
-    /// Where the columns lie in a table's row. Neighbours form one run, so that they are read in bulk.
-    runs: Vec<Range<usize>>,
-    /// For each column, its floor, or 0 if it is linear.
-    floors: Vec<f32>,
-    least: Vec<i16>,
-    most: Vec<i16>,
+    groups: Vec<Group>,
+    columns: usize,
 }
 
+/// Some values as a rule sees them, given the `floors` of their columns.
 #[inline(always)]
-fn quantise(value: f32, floor: f32) -> i16 {
-    let is_log = floor > 0.0;
-    let base = if is_log { floor } else { LINEAR_BASE };
-    let bits = ((value + base).to_bits() as i32).wrapping_sub(base.to_bits() as i32);
-    let steps = if is_log { bits >> LOG_SHIFT } else { bits };
-    steps.clamp(i16::MIN.into(), i16::MAX.into()) as i16
+fn quantise<S: Simd>(simd: S, values: &[f32], floors: &[f32]) -> i32x16<S> {
+    let floors = f32x16::from_slice(simd, floors);
+    let is_log = floors.simd_gt(0.0);
+    let base = is_log.select(floors, f32x16::splat(simd, LINEAR_BASE));
+    let bits = (f32x16::from_slice(simd, values) + base).bitcast::<i32x16<S>>() - base.bitcast::<i32x16<S>>();
+    is_log.select(bits >> LOG_SHIFT, bits)
 }
 
 impl ColumnReader {
     /// Finds each of the `wanted` columns by its name among those that tables will have.
     pub fn new(wanted: &[Column], available: &[TableColumn]) -> Option<Self> {
-        let mut reader = Self {
-            runs: Vec::new(),
-            floors: Vec::new(),
-            least: wanted.iter().map(|column| column.least).collect(),
-            most: wanted.iter().map(|column| column.most).collect(),
-        };
-        for column in wanted {
+        let mut groups: Vec<Group> = Vec::new();
+        for (first, column) in wanted.iter().enumerate() {
             let is_it =
                 |other: &TableColumn| other.source == column.source && other.measure.name == column.measure;
-            let index = available.iter().position(is_it)?;
-            match reader.runs.last_mut() {
-                Some(run) if run.end == index => run.end += 1,
-                _ => reader.runs.push(index..index + 1),
+            let in_table = available.iter().position(is_it)?;
+            if !groups.last().is_some_and(|last| last.len < LANES && last.in_table + last.len == in_table) {
+                groups.push(Group { first, in_table, ..Group::default() });
             }
-            reader.floors.push(match column.transform {
-                Transform::Linear => 0.0,
-                Transform::Log(floor) => floor,
-            });
+            let group = groups.last_mut()?;
+            if let Transform::Log(floor) = column.transform {
+                group.floors[group.len] = floor;
+            }
+            group.least[group.len] = column.least.into();
+            group.most[group.len] = column.most.into();
+            group.len += 1;
         }
-        Some(reader)
+        Some(Self { groups, columns: wanted.len() })
     }
 
     /// Sets `evidence` to the pool's candidates with their values from `table`.
     pub fn read(&self, pool: &CandidatePool, table: &Table, evidence: &mut Evidence) {
-        dispatch!(Level::new(), _simd => self.fill(pool, table, evidence));
+        pool.candidates().clone_into(&mut evidence.candidates);
+        let len = evidence.candidates.len() * self.columns;
+        evidence.values.resize(len + LANES, 0);
+        dispatch!(Level::new(), simd => self.fill(simd, table, &mut evidence.values));
+        evidence.values.truncate(len);
     }
 
+    /// Whole groups are written, so each row's last spills into the next, which is written later.
     #[inline(always)]
-    fn fill(&self, pool: &CandidatePool, table: &Table, evidence: &mut Evidence) {
-        pool.candidates().clone_into(&mut evidence.candidates);
-        let columns = self.floors.len();
-        evidence.values.resize(evidence.candidates.len() * columns, 0);
-        let mut picked = Vec::new();
-        for (row, values) in table.rows().zip(evidence.values.chunks_exact_mut(columns)) {
-            let raw = if let [run] = &self.runs[..] {
-                &row[run.clone()]
-            } else {
-                picked.clear();
-                for run in &self.runs {
-                    picked.extend_from_slice(&row[run.clone()]);
-                }
-                &picked
-            };
-            let ranges = self.least.iter().zip(&self.most);
-            for ((value, (&raw, &floor)), (&least, &most)) in
-                values.iter_mut().zip(raw.iter().zip(&self.floors)).zip(ranges)
-            {
-                *value = quantise(raw, floor).max(least).min(most);
+    fn fill<S: Simd>(&self, simd: S, table: &Table, values: &mut [i16]) {
+        let mut row_start = 0;
+        for row in table.padded_rows() {
+            for group in &self.groups {
+                let steps = quantise(simd, &row[group.in_table..][..LANES], &group.floors);
+                let within = steps
+                    .max(i32x16::load_array_ref(simd, &group.least))
+                    .min(i32x16::load_array_ref(simd, &group.most));
+                let narrow = within.to_array().map(|steps| steps as i16);
+                values[row_start + group.first..][..LANES].copy_from_slice(&narrow);
             }
+            row_start += self.columns;
         }
     }
 }
@@ -159,7 +161,7 @@ mod tests {
         let column = |measure: &str, transform| Column::new(Some(0), measure, transform);
         let available: Vec<_> =
             Three::ALL.iter().map(|&measure| TableColumn { source: Some(0), measure }).collect();
-        let mut pool = CandidatePool::new(10);
+        let mut pool = CandidatePool::default();
         pool.add(7, 0.5);
         let mut table = Table::new(3);
         table.reset(1);

@@ -4,22 +4,27 @@ use super::measure::Measures;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
 
+/// The values that are read at once. So many more follow the last row.
+pub(super) const LANES: usize = 16;
+
 /// A row for each slot of the pool, and a column for each measure.
 pub struct Table {
     values: Vec<f32>,
     width: usize,
+    height: usize,
 }
 
 impl Table {
     /// A table of `width` measures.
     pub fn new(width: usize) -> Self {
-        Self { values: Vec::new(), width }
+        Self { values: Vec::new(), width, height: 0 }
     }
 
     /// Starts again with a row of zeros for each of `candidates`.
     pub fn reset(&mut self, candidates: usize) {
         self.values.clear();
-        self.values.resize(candidates * self.width, 0.0);
+        self.values.resize(candidates * self.width + LANES, 0.0);
+        self.height = candidates;
     }
 
     /// Starts again with these rows of a narrower table, and zeros in the further columns.
@@ -38,7 +43,13 @@ impl Table {
 
     /// The rows, by slot.
     pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
-        self.values.chunks_exact(self.width)
+        self.values.chunks_exact(self.width).take(self.height)
+    }
+
+    /// The rows, each followed by at least [`LANES`] further values.
+    #[inline]
+    pub(super) fn padded_rows(&self) -> impl Iterator<Item = &[f32]> {
+        (0..self.height).map(|slot| &self.values[slot * self.width..])
     }
 
     /// Some of the columns, for their owner to fill.

@@ -44,12 +44,7 @@ fn plain_words(name: &str) -> HashSet<Term> {
     let mut text = Text::default();
     read_name(Tokenisation::default(), name, &mut text);
     let is_plain = |word: &str| word.len() >= FEWEST_BYTES && !word.contains(char::is_numeric);
-    text.words
-        .iter()
-        .zip(&text.terms)
-        .filter(|(word, _)| is_plain(word))
-        .map(|(_, terms)| terms.whole)
-        .collect()
+    text.terms().filter(|(word, _)| is_plain(word)).map(|(_, terms)| terms.whole).collect()
 }
 
 /// Whether some names, given by their plain words, are more than serial numbers with a prefix.

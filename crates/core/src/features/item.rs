@@ -1,6 +1,7 @@
 //! One item as the sources see it.
 
 use crate::sparse::Entry;
+use crate::store::prefetch_start;
 use crate::text::{Term, Text};
 
 /// Where some of an item's words come from.
@@ -66,6 +67,13 @@ impl Item {
     /// The words of each zone.
     pub fn zones(&self) -> [&Text; 3] {
         Zone::ALL.map(|zone| self.zone(zone))
+    }
+
+    /// Starts to load what the sources read first. A block of long texts does not fit in the cache.
+    pub fn prefetch(&self) {
+        self.text.words.prefetch();
+        prefetch_start(self.text.counts());
+        prefetch_start(&self.vector);
     }
 
     /// A rough count of the values that it holds, to bound the memory of a block.

@@ -63,11 +63,11 @@ impl Reading {
             spare_items.with(Item::default, |item| {
                 for row in rows {
                     self.read(items, row, InputSet::default(), item);
-                    contents.lengths.push(item.text.terms.len() as u32);
+                    contents.lengths.push(item.text.words.len() as u32);
                     for zone in Zone::ALL {
                         contents
                             .terms
-                            .extend(item.zone(zone).counts().map(|found| zone.own_term(found.term)));
+                            .extend(item.zone(zone).counts().iter().map(|found| zone.own_term(found.term)));
                     }
                 }
             });

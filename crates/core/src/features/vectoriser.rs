@@ -7,11 +7,11 @@
 use super::graph_words::GraphWords;
 use super::item::{Item, Zone};
 use super::reading::Reading;
-use super::weighting::{Frequency, Rarity, normalise};
+use super::weighting::{Rarity, normalise, term_frequency};
 use crate::items::Items;
 use crate::sparse::{Entry, Matrix};
 use crate::store::Array;
-use crate::text::{Term, TermCount, TermTable, TermTableBuilder, Text, Tokenisation, WordTerms};
+use crate::text::{Term, TermTable, TermTableBuilder, Text, Tokenisation, WordTerms};
 use crate::{Error, Result, Watch};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -162,7 +162,7 @@ impl Vectoriser {
             let text = item.zone(zone);
             let gives_it =
                 |terms: &WordTerms| terms.iter().any(|term| self.column(zone, term) == Some(column));
-            text.words.iter().zip(&text.terms).find(|(_, terms)| gives_it(terms)).map(|(word, _)| word)
+            text.terms().find(|(_, terms)| gives_it(terms)).map(|(word, _)| word)
         };
         Origin::Word(Zone::ALL.into_iter().find_map(word_in).unwrap_or(""))
     }
@@ -178,25 +178,27 @@ impl Vectoriser {
     }
 
     fn append_terms(&self, zone: Zone, text: &Text, vector: &mut Vec<Entry>) {
-        for term in text.terms.iter().flat_map(|word| word.iter()) {
-            self.term_table.prefetch(zone.own_term(term));
-        }
-        let frequency = |TermCount { term, count }| Frequency {
-            id: self.column(zone, term),
-            value: if count == 1 { 1.0 } else { 1.0 + (count as f32).ln() },
-        };
-        self.terms.append(text.counts().map(frequency), 0.0, 0, vector);
+        let start = vector.len();
+        let counts = text.counts();
+        self.term_table.for_each_known(
+            counts,
+            |found| zone.own_term(found.term),
+            |found, column| vector.push(Entry::new(column, term_frequency(found.weight))),
+        );
+        let all_squares = counts.iter().map(|found| f64::from(term_frequency(found.weight)).powi(2)).sum();
+        self.terms.weigh(vector, start, all_squares, 0);
     }
 
     fn append_queries(&self, item: &mut Item, edges: &[Entry]) {
-        let squares =
-            |edges: &[Entry]| edges.iter().map(|edge| f64::from(edge.value.ln_1p()).powi(2)).sum::<f64>();
-        let knows_all = edges.len() == item.queries.len();
-        let unknown_squares =
-            if knows_all { 0.0 } else { (squares(edges) - squares(&item.queries)).max(0.0) };
-        let frequencies =
-            item.queries.iter().map(|query| Frequency { id: Some(query.id), value: query.value.ln_1p() });
-        self.queries.append(frequencies, unknown_squares, self.queries().start, &mut item.vector);
+        let start = item.vector.len();
+        item.vector.extend(item.queries.iter().map(|query| Entry::new(query.id, query.value.ln_1p())));
+        let square = |frequency: f32| f64::from(frequency).powi(2);
+        let all_squares = if edges.len() == item.queries.len() {
+            item.vector[start..].iter().map(|query| square(query.value)).sum()
+        } else {
+            edges.iter().map(|edge| square(edge.value.ln_1p())).sum()
+        };
+        self.queries.weigh(&mut item.vector, start, all_squares, self.queries().start);
     }
 
     fn append_features(&self, item: &mut Item, features: &[Entry]) {
@@ -213,8 +215,8 @@ impl Vectoriser {
     /// Fills the empty vector of an item whose text and queries are read. `edges` are all its edges.
     pub(super) fn apply(&self, item: &mut Item, edges: &[Entry], features: &[Entry]) {
         // Queries' words stand in for a text, so they fade beside one that says more.
-        let query_words = item.query_text.terms.len() as f32;
-        let query_word_weight = (query_words / (query_words + item.text.terms.len() as f32).max(1.0)).powi(2);
+        let query_words = item.query_text.words.len() as f32;
+        let query_word_weight = (query_words / (query_words + item.text.words.len() as f32).max(1.0)).powi(2);
         let mut all_weights = 0.0;
         let mut append = |item: &mut Item, weight: f32, part: &dyn Fn(&mut Item)| {
             let start = item.vector.len();

@@ -1,8 +1,9 @@
 //! TF-IDF weights, and vectors of unit length.
 
 use crate::sparse::Entry;
-use crate::store::Array;
+use crate::store::{Array, prefetch};
 use serde::{Deserialize, Serialize};
+use std::sync::LazyLock;
 
 /// The inverse document frequency of something that `count` of the `examples` have.
 pub(crate) fn idf(count: u32, examples: usize) -> f32 {
@@ -21,11 +22,14 @@ pub(crate) fn normalise(part: &mut [Entry], more: f64) {
     }
 }
 
-/// How much of a term or a query an item has.
-pub(super) struct Frequency {
-    /// Its id, if it has one.
-    pub id: Option<u32>,
-    pub value: f32,
+/// How much a text has a term that it has so many times.
+#[inline]
+pub(super) fn term_frequency(count: u32) -> f32 {
+    fn exact(count: u32) -> f32 {
+        1.0 + (count as f32).ln()
+    }
+    static USUAL: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|count| exact(count as u32)));
+    USUAL.get(count as usize).copied().unwrap_or_else(|| exact(count))
 }
 
 /// The inverse document frequencies of terms, or of queries.
@@ -48,24 +52,29 @@ impl Rarity {
         self.known.len()
     }
 
-    /// Appends a part of unit length, whose columns start at `first_column`. Unknown ids add to its
-    /// length but get no entry; `unknown_squares` is the sum of the squares of any more such frequencies.
-    pub fn append(
-        &self,
-        frequencies: impl Iterator<Item = Frequency>,
-        mut unknown_squares: f64,
-        first_column: usize,
-        vector: &mut Vec<Entry>,
-    ) {
-        let start = vector.len();
+    /// Turns the frequencies by id from `start` on into a part of unit length, whose columns start at
+    /// `first_column`. `all_squares` also counts frequencies that have no id. Unknown ones add to the length but
+    /// get no entry.
+    pub fn weigh(&self, vector: &mut Vec<Entry>, start: usize, all_squares: f64, first_column: usize) {
         let known = &*self.known;
-        for Frequency { id, value } in frequencies {
-            let idf = id.and_then(|id| known.get(id as usize)).copied().unwrap_or(0.0);
-            match id {
-                Some(id) if idf > 0.0 => vector.push(Entry::new(first_column as u32 + id, value * idf)),
-                _ => unknown_squares += f64::from(value).powi(2),
+        for entry in &vector[start..] {
+            prefetch(known, entry.index());
+        }
+        let mut known_squares = 0.0;
+        let mut len = start;
+        for index in start..vector.len() {
+            let Entry { id, value } = vector[index];
+            let idf = known.get(id as usize).copied().unwrap_or(0.0);
+            if idf > 0.0 {
+                known_squares += f64::from(value).powi(2);
+                vector[len] = Entry::new(first_column as u32 + id, value * idf);
+                len += 1;
             }
         }
-        normalise(&mut vector[start..], unknown_squares * f64::from(self.unknown).powi(2));
+        vector.truncate(len);
+        normalise(
+            &mut vector[start..],
+            (all_squares - known_squares).max(0.0) * f64::from(self.unknown).powi(2),
+        );
     }
 }

@@ -197,11 +197,13 @@ impl Explainer<'_> {
     fn evidence(&self, source: usize, label: u32) -> BTreeMap<String, f32> {
         let row = self.pooled.pool.slot(label).and_then(|slot| self.pooled.table.rows().nth(slot));
         let (Some(row), Some(rule)) = (row, &self.predictor.calibration) else { return BTreeMap::new() };
-        let values = &row[self.pooled.proposals[source].columns.clone()];
+        let columns = &self.pooled.proposals[source].columns;
+        let values = row[columns.glances.clone()].iter().chain(&row[columns.measures.clone()]);
+        let kind = self.predictor.sources[source].kind();
         let is_read = |name: &str| {
             rule.columns.iter().any(|column| column.source == Some(source) && column.measure == name)
         };
-        let measures = self.predictor.sources[source].kind().measures().iter().zip(values);
+        let measures = kind.glances().iter().chain(kind.measures()).zip(values);
         measures
             .filter(|(measure, _)| is_read(measure.name))
             .map(|(measure, &value)| (measure.name.into(), value))

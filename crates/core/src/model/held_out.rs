@@ -64,7 +64,7 @@ impl<'a> FittedFold<'a> {
         rows: &[u32],
         mut sink: impl FnMut(A::Answer) + Send,
     ) -> Result<()> {
-        let Training { watch, labels, examples, .. } = self.training;
+        let Training { watch, examples, .. } = self.training;
         let counts = LabelCounts { by_label: &self.label_counts, examples: examples.len() };
         let gatherers = Spares::default();
         let ask = |positions: Range<usize>| -> Result<Vec<A::Answer>> {
@@ -73,13 +73,7 @@ impl<'a> FittedFold<'a> {
                 positions.flat_map(|position| asker.questions(rows[position], position)).collect();
             let mut answers = Vec::with_capacity(questions.len());
             gatherers.with(
-                || {
-                    Gatherer::new(
-                        self.sources.iter().filter(|source| asker.consults(source.kind())),
-                        counts,
-                        labels.len(),
-                    )
-                },
+                || Gatherer::new(self.sources.iter().filter(|source| asker.consults(source.kind())), counts),
                 |gatherer| {
                     gatherer.for_each(self.binding, &questions, |inquiry| answers.push(asker.answer(inquiry)))
                 },

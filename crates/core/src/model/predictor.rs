@@ -7,7 +7,7 @@ use crate::feedback::PairSet;
 use crate::items::Items;
 use crate::labels::LabelSet;
 use crate::rules::calibrate::Calibration;
-use crate::sources::{Fitted, Gatherer, LabelCounts, columns, first_columns};
+use crate::sources::{Fitted, Gatherer, LabelCounts, Layout};
 use crate::store::file::checked_on_load;
 use serde::{Deserialize, Serialize};
 
@@ -44,18 +44,19 @@ impl Predictor {
             })
     }
 
+    fn layout(&self) -> Layout {
+        Layout::new(self.sources.iter().map(Fitted::kind))
+    }
+
     /// What reads the rule's columns, if it has any and the sources know them all.
     pub fn column_reader(&self) -> Option<ColumnReader> {
-        ColumnReader::new(
-            &self.calibration.as_ref()?.columns,
-            &columns(self.sources.iter().map(Fitted::kind)),
-        )
+        ColumnReader::new(&self.calibration.as_ref()?.columns, &self.layout().columns)
     }
 
     /// What reads the gate's columns, if there is one and they are all known before any description.
     pub fn gate_reader(&self) -> Option<ColumnReader> {
         let rule = self.calibration.as_ref()?;
-        ColumnReader::new(&rule.columns[..rule.gate.as_ref()?.columns()], &first_columns(self.sources.len()))
+        ColumnReader::new(&rule.columns[..rule.gate.as_ref()?.columns()], self.layout().first_columns())
     }
 
     pub fn is_rejected(&self, binding: &Binding, row: u32, label: u32) -> bool {
@@ -68,12 +69,6 @@ impl Predictor {
     }
 
     pub fn gatherer(&self) -> Gatherer<'_> {
-        // Outside scores may bring any number of new labels.
-        let labels = if self.featuriser.score_files > 0 { usize::MAX } else { self.labels.len() };
-        Gatherer::new(
-            &self.sources,
-            LabelCounts { by_label: &self.labels.examples, examples: self.examples },
-            labels,
-        )
+        Gatherer::new(&self.sources, LabelCounts { by_label: &self.labels.examples, examples: self.examples })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::predictor::Predictor;
 use super::selection::{Need, Scoring, Selection};
+use crate::bits::{WIDTH, indices, mask};
 use crate::evidence::{ColumnReader, Evidence};
 use crate::features::Binding;
 use crate::rules::calibrate::{Calibration, Gate, Scratch};
@@ -27,7 +28,6 @@ struct Calibrator<'a> {
     gate: Option<(&'a Gate, ColumnReader)>,
     evidence: Evidence,
     scratch: Scratch,
-    batch: Vec<f32>,
     /// The gate's, by slot.
     guesses: Vec<f32>,
     slots: Vec<usize>,
@@ -44,7 +44,6 @@ impl<'a> Calibrator<'a> {
             gate: rule.gate.as_ref().zip(predictor.gate_reader()),
             evidence: Evidence::default(),
             scratch: Scratch::default(),
-            batch: Vec::new(),
             guesses: Vec::new(),
             slots: Vec::new(),
             scored: Vec::new(),
@@ -72,8 +71,10 @@ impl<'a> Calibrator<'a> {
     /// Scores the candidates whose guesses lie in a range.
     fn score_between(&mut self, least: f32, most: f32, proposed: &mut Proposed, ranking: &mut Vec<Entry>) {
         self.slots.clear();
-        self.slots
-            .extend((0..self.guesses.len()).filter(|&slot| (least..most).contains(&self.guesses[slot])));
+        for (number, guesses) in self.guesses.chunks(WIDTH).enumerate() {
+            let are_within = mask(guesses.iter().map(|&guess| (least <= guess) & (guess < most)));
+            self.slots.extend(indices(are_within).map(|index| number * WIDTH + index));
+        }
         self.score(proposed, ranking);
     }
 
@@ -95,7 +96,9 @@ impl<'a> Calibrator<'a> {
         };
         let gate = *gate;
         reader.read(proposed.pool, proposed.standings, &mut self.evidence);
-        gate.guess(&self.evidence.values, &mut self.batch, &mut self.guesses);
+        self.guesses.clear();
+        self.guesses.extend(candidates.iter().map(|label| self.rule.offset(label.id)));
+        gate.guess(std::iter::once(&self.evidence.values[..]), &mut self.scratch, &mut self.guesses);
         let least = match need {
             Need::All => f32::NEG_INFINITY,
             Need::AtLeast(probability) => gate.least_guess(probability),
@@ -112,6 +115,25 @@ impl<'a> Calibrator<'a> {
             self.score_between(gate.least_guess(to_beat), least, &mut proposed, ranking);
         }
         rank(ranking, 0);
+    }
+
+    /// Appends what deeper searches find. The rule was not fitted on those, so they leave the other
+    /// labels as they are and score no higher than any. The depths are the same whatever is wanted.
+    fn deepen(&mut self, inquiry: &mut Inquiry, at_least: usize, ranking: &mut Vec<Entry>) {
+        let mut reach = Reach { depth: self.predictor.depth, is_thorough: true };
+        let mut deeper = Vec::new();
+        while ranking.len() < at_least {
+            let Some(last) = ranking.last().copied() else { return };
+            let mut known: Vec<u32> = ranking.iter().map(|label| label.id).collect();
+            known.sort_unstable();
+            reach.depth = reach.depth.saturating_mul(DEEPER);
+            self.rank(inquiry.propose(reach, &[]), Need::All, |_| true, &mut deeper);
+            let further = deeper.iter().filter(|label| known.binary_search(&label.id).is_err());
+            ranking.extend(further.map(|label| Entry::new(label.id, label.value.min(last.value))));
+            if ranking.len() == known.len() {
+                return;
+            }
+        }
     }
 }
 
@@ -135,27 +157,6 @@ pub(super) struct Ranked<'a> {
     pub labels: &'a mut Vec<Entry>,
     /// Whether no source proposed any label.
     pub is_blank: bool,
-}
-
-impl Calibrator<'_> {
-    /// Appends what deeper searches find. The rule was not fitted on those, so they leave the other
-    /// labels as they are and score no higher than any. The depths are the same whatever is wanted.
-    fn deepen(&mut self, inquiry: &mut Inquiry, at_least: usize, ranking: &mut Vec<Entry>) {
-        let mut reach = Reach { depth: self.predictor.depth, is_thorough: true };
-        let mut deeper = Vec::new();
-        while ranking.len() < at_least {
-            let Some(last) = ranking.last().copied() else { return };
-            let mut known: Vec<u32> = ranking.iter().map(|label| label.id).collect();
-            known.sort_unstable();
-            reach.depth = reach.depth.saturating_mul(DEEPER);
-            self.rank(inquiry.propose(reach, &[]), Need::All, |_| true, &mut deeper);
-            let further = deeper.iter().filter(|label| known.binary_search(&label.id).is_err());
-            ranking.extend(further.map(|label| Entry::new(label.id, label.value.min(last.value))));
-            if ranking.len() == known.len() {
-                return;
-            }
-        }
-    }
 }
 
 impl<'a> Ranker<'a> {

@@ -61,14 +61,14 @@ impl Lexicon<'_> {
         self.vectoriser.tokenisation.read(raw, &mut text);
         let mut known = 0;
         let mut unknown: Vec<String> = Vec::new();
-        for (word, &terms) in text.words.iter().zip(&text.terms) {
+        for (word, terms) in text.terms() {
             if self.knows(Zone::Text, terms) {
                 known += 1;
             } else if unknown.len() < UNKNOWN_WORDS && !unknown.iter().any(|listed| listed == word) {
                 unknown.push(word.into());
             }
         }
-        TextRecognition { words: text.terms.len(), known, unknown, shortened: text.is_shortened }
+        TextRecognition { words: text.words.len(), known, unknown, shortened: text.is_shortened }
     }
 
     fn knows_a_word_of(&self, query: &str) -> bool {
@@ -77,7 +77,7 @@ impl Lexicon<'_> {
         }
         let mut text = Text::default();
         read_name(self.vectoriser.tokenisation.unlimited(), query, &mut text);
-        text.terms.iter().any(|&word| self.knows(Zone::Queries, word))
+        text.terms().any(|(_, word)| self.knows(Zone::Queries, word))
     }
 }
 

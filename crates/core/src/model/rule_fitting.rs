@@ -12,7 +12,7 @@ use crate::evidence::{Column, ColumnReader, Evidence, TableColumn};
 use crate::features::{Binding, Question};
 use crate::items::Truth;
 use crate::rules::calibrate::{Calibration, Case, Cases, Crossed, Variant};
-use crate::sources::{Inquiry, SourceKind, Training, first_columns};
+use crate::sources::{Inquiry, SourceKind, Training};
 use crate::sparse::{Entry, Rows};
 use crate::twins::Twins;
 
@@ -192,7 +192,7 @@ impl RuleFitting<'_> {
     }
 
     fn columns(&self, kinds: &[SourceKind]) -> Vec<Column> {
-        self.training.table_columns(kinds).iter().filter_map(TableColumn::for_new_rule).collect()
+        self.training.layout(kinds).columns.iter().filter_map(TableColumn::for_new_rule).collect()
     }
 
     /// Adds what a fold's sources of some `kinds` say of some of its held-out `rows`.
@@ -205,7 +205,7 @@ impl RuleFitting<'_> {
     ) -> Result<()> {
         let columns = self
             .depth
-            .and_then(|_| ColumnReader::new(&self.columns(kinds), &self.training.table_columns(kinds)));
+            .and_then(|_| ColumnReader::new(&self.columns(kinds), &self.training.layout(kinds).columns));
         let unbanned = self.unbanned();
         fold.ask(&RuleAsker { fitting: self, kinds, columns }, rows, |mut answer| {
             unbanned.cut(&mut answer.baseline);
@@ -215,8 +215,8 @@ impl RuleFitting<'_> {
 
     fn calibrate(&self, kinds: &[SourceKind], cases: &Cases, is_gated: bool) -> Result<Crossed> {
         let Training { labels, seed, watch, .. } = self.training;
-        let copies = kinds.iter().map(|kind| kind.copies(&self.training.material())).sum();
-        let cheap = first_columns(copies).iter().filter_map(TableColumn::for_new_rule).count();
+        let cheap =
+            self.training.layout(kinds).first_columns().iter().filter_map(TableColumn::for_new_rule).count();
         Calibration::fit(cases, self.columns(kinds), is_gated.then_some(cheap), labels.len(), seed, watch)
     }
 

@@ -3,6 +3,7 @@
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
 use crate::sparse::Entry;
+use crate::store::prefetch;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 /// Up to this many, a label's examples are counted one by one: each changes what its evidence is worth.
@@ -57,6 +58,9 @@ pub(super) fn describe(
     strengths: &mut Vec<f32>,
     part: Part,
 ) {
+    for candidate in pool.candidates() {
+        prefetch(counts.by_label, candidate.index());
+    }
     strengths.clear();
     strengths.extend(pool.candidates().iter().map(|candidate| candidate.value));
     let of_item = Common {
@@ -64,7 +68,7 @@ pub(super) fn describe(
         all_strengths: strengths.iter().sum(),
         edges: item.degree as f32,
         known_queries: item.queries.len() as f32,
-        words: item.text.terms.len() as f32,
+        words: item.text.words.len() as f32,
         vector_entries: item.vector.len() as f32,
         ..Common::default()
     };

@@ -2,6 +2,7 @@
 
 use super::common::{self, Common, LabelCounts, Standing};
 use super::kinds::Fitted;
+use super::layout::{Layout, SourceColumns};
 use super::source::{Findings, Request, Scorer};
 use crate::evidence::{CandidatePool, Measures, Table};
 use crate::features::{Item, Question};
@@ -14,8 +15,7 @@ struct Member<'a> {
     scorer: Box<dyn Scorer + 'a>,
     /// What it proposed for the latest item.
     ranking: Vec<Entry>,
-    /// Those of its own measures.
-    columns: Range<usize>,
+    columns: SourceColumns,
 }
 
 /// What is reused from one item to the next.
@@ -29,33 +29,24 @@ pub(super) struct Workspace<'a> {
     strengths: Vec<f32>,
 }
 
-fn standing_columns(source: usize) -> Range<usize> {
-    let first = Common::ALL.len() + source * Standing::ALL.len();
-    first..first + Standing::ALL.len()
-}
-
 impl<'a> Workspace<'a> {
-    pub fn new(
-        sources: impl IntoIterator<Item = &'a Fitted>,
-        counts: LabelCounts<'a>,
-        labels: usize,
-    ) -> Self {
+    pub fn new(sources: impl IntoIterator<Item = &'a Fitted>, counts: LabelCounts<'a>) -> Self {
         let sources: Vec<&Fitted> = sources.into_iter().collect();
-        let first_columns = standing_columns(sources.len()).start;
-        let mut width = first_columns;
-        let mut members = Vec::new();
-        for source in sources {
-            let columns = width..width + source.kind().measures().len();
-            width = columns.end;
-            members.push(Member { source, scorer: source.scorer(), ranking: Vec::new(), columns });
-        }
+        let layout = Layout::new(sources.iter().map(|source| source.kind()));
+        let member = |(source, columns): (&'a Fitted, &SourceColumns)| Member {
+            source,
+            scorer: source.scorer(),
+            ranking: Vec::new(),
+            columns: columns.clone(),
+        };
+        let members = sources.into_iter().zip(&layout.of_sources).map(member).collect();
         Self {
             members,
             counts,
-            pool: CandidatePool::new(labels),
-            standings: Table::new(first_columns),
-            chosen: CandidatePool::new(labels),
-            table: Table::new(width),
+            pool: CandidatePool::default(),
+            standings: Table::new(layout.first_columns().len()),
+            chosen: CandidatePool::default(),
+            table: Table::new(layout.columns.len()),
             strengths: Vec::new(),
         }
     }
@@ -99,15 +90,15 @@ pub struct Proposal<'b> {
     pub ranking: &'b [Entry],
     /// What lies behind that.
     pub findings: &'b mut dyn Findings,
-    /// The columns of its own measures in the table.
-    pub columns: Range<usize>,
+    /// Those of its measures.
+    pub columns: SourceColumns,
 }
 
 /// An item's candidates, which are yet to be described.
 pub struct Proposed<'b> {
     /// The candidates.
     pub pool: &'b CandidatePool,
-    /// Their [`first_columns`](super::first_columns).
+    /// Their [first columns](Layout::first_columns).
     pub standings: &'b Table,
     item: &'b Item,
     proposals: Vec<Proposal<'b>>,
@@ -115,7 +106,7 @@ pub struct Proposed<'b> {
     table: &'b mut Table,
 }
 
-/// Some candidates with all their measures, in the order of [`columns`](super::columns).
+/// Some candidates with all their measures, in the order of the [`Layout`].
 pub struct Described<'b> {
     /// The candidates.
     pub pool: &'b CandidatePool,
@@ -127,7 +118,7 @@ pub struct Described<'b> {
 pub struct Pooled<'b> {
     /// The candidates.
     pub pool: &'b CandidatePool,
-    /// Their measures, in the order of [`columns`](super::columns).
+    /// Their measures, in the order of the [`Layout`].
     pub table: &'b Table,
     /// What each source proposed.
     pub proposals: Vec<Proposal<'b>>,
@@ -143,7 +134,7 @@ impl<'b> Proposed<'b> {
         }
         self.table.start_from(slots.iter().map(|&slot| self.standings.row(slot)));
         for Proposal { findings, columns, .. } in &mut self.proposals {
-            findings.describe(self.item, self.chosen, self.pool, self.table.part(columns.clone()));
+            findings.describe(self.item, self.chosen, self.pool, self.table.part(columns.measures.clone()));
         }
         Described { pool: self.chosen, table: self.table }
     }
@@ -200,8 +191,9 @@ impl<'a> Inquiry<'_, 'a> {
         }
 
         standings.reset(pool.candidates().len());
-        for (index, (proposal, source)) in proposals.iter().zip(sources).enumerate() {
-            describe_standing(source, proposal.ranking, pool, standings, standing_columns(index));
+        for (Proposal { ranking, findings, columns }, source) in proposals.iter_mut().zip(sources) {
+            describe_standing(source, ranking, pool, standings, columns.standing.clone());
+            findings.glance(pool, standings.part(columns.glances.clone()));
         }
         common::describe(item, pool, *counts, strengths, standings.part(0..Common::ALL.len()));
         Proposed { pool, standings, item, proposals, chosen, table }

@@ -72,6 +72,11 @@ macro_rules! sources {
                 match self { $(Self::$variant => <<$source as Source>::Measures as Measures>::ALL,)* }
             }
 
+            /// See [`Source::GLANCES`].
+            pub fn glances(self) -> &'static [Measure] {
+                match self { $(Self::$variant => <$source>::GLANCES,)* }
+            }
+
             /// See [`Source::copies`].
             pub fn copies(self, material: &Material) -> usize {
                 match self { $(Self::$variant => <$source>::copies(material),)* }

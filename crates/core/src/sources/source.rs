@@ -6,7 +6,7 @@
 use super::settings::SourceSettings;
 use super::shared::SharedWork;
 use crate::dense::Vectors;
-use crate::evidence::{CandidatePool, Measures, Part};
+use crate::evidence::{CandidatePool, Measure, Measures, Part};
 use crate::features::{Featuriser, GraphWords, Item};
 use crate::items::Items;
 use crate::labels::{LabelSet, Vocabulary};
@@ -103,6 +103,8 @@ impl Training<'_> {
 pub trait Source: Sized {
     /// What it says of each candidate.
     type Measures: Measures;
+    /// What it says of all candidates [at a glance](Findings::glance), besides.
+    const GLANCES: &[Measure] = &[];
     /// The inputs that it reads, of which it needs one.
     const INPUTS: &[Input];
     /// Anything more that it needs, in words.
@@ -158,6 +160,9 @@ pub trait Scorer: Send {
 
 /// What a source found out about one item.
 pub trait Findings {
+    /// Fills in the measures that cost so little that the gate gets them for the `whole` pool.
+    fn glance(&mut self, _whole: &CandidatePool, _part: Part) {}
+
     /// Fills in the source's measures for the candidates in `pool`, whoever proposed them. They are some of
     /// the `whole` pool, and which others are among them must not matter. Their ids may lie past those that it knows.
     fn describe(&mut self, item: &Item, pool: &CandidatePool, whole: &CandidatePool, part: Part);

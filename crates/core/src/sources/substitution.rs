@@ -6,6 +6,7 @@
 //! Memory: 8 bytes for each of a label's most frequent companions.
 
 use super::source::{Findings, Ground, Reason, Request, Scorer, Source, Training};
+use crate::dense::floats::higher;
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
 use crate::sparse::{Accumulator, Entry, Matrix, keep_best, rank};
@@ -201,7 +202,7 @@ impl Findings for Follower<'_> {
                 let rate = companion.value / source.smoothed_count(leader.id);
                 let weight = leader.value / (row.other_leaders + LEAST_STRENGTH);
                 row.mean_rate += weight * rate;
-                row.best_rate = row.best_rate.max(leader.value * rate);
+                row.best_rate = higher(row.best_rate, leader.value * rate);
                 row.label_share += weight * companion.value / source.smoothed_count(companion.id);
             });
         }

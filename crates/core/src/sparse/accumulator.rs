@@ -3,6 +3,7 @@
 //! A narrow row is a dense array. A wide one would miss the cache on every addition, so it is a
 //! hash table that is sized by the rows before and is kept nearly empty, which makes probing rare.
 
+use super::numbering::FIBONACCI;
 use super::{Entry, Matrix, keep_best, rank};
 
 /// No sum comes out as this, unless only it is added, so it can mark untouched slots.
@@ -18,8 +19,6 @@ const FIRST_SLOTS: usize = 1 << 11;
 const LEAST_SLOTS_PER_ENTRY: usize = 4;
 /// Twice the least, so that a table that has grown can take as many entries again.
 const GROWN_SLOTS_PER_ENTRY: usize = 2 * LEAST_SLOTS_PER_ENTRY;
-/// 2³² over the golden ratio: multiplying by it spreads neighbouring ids over the table.
-const FIBONACCI: u32 = 0x9E37_79B1;
 /// Rows per round of prefetching: enough to hide memory latency, few enough to stay in cache.
 const PREFETCHED_ROWS: usize = 32;
 /// The best sums are cut back when they are this many times the limit, so that cuts are rare.

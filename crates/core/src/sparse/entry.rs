@@ -26,55 +26,6 @@ impl Entry {
     }
 }
 
-/// Maps a float's bits so that larger floats give smaller integers. It is its own inverse.
-#[inline]
-fn flip(bits: u32) -> u32 {
-    let ones_if_negative = (bits as i32 >> 31) as u32;
-    // A positive float has all bits but its sign inverted. A negative one is in order already.
-    bits ^ (!ones_if_negative >> 1)
-}
-
-/// An [`Entry`] while it is being ordered.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Key {
-    id: u32,
-    /// The value's bits, after [`flip`].
-    value: u32,
-}
-
-impl Key {
-    /// Both fields in one load: on a little-endian processor, the value above the id.
-    #[inline]
-    fn as_integer(&self) -> u64 {
-        bytemuck::cast(*self)
-    }
-}
-
-/// Lets `arrange` order the row as integers, where smaller is better, which is several times
-/// faster than comparing value and then id.
-fn as_keys(row: &mut [Entry], arrange: impl FnOnce(&mut [Key])) {
-    let keys: &mut [Key] = bytemuck::cast_slice_mut(row);
-    for key in &mut *keys {
-        key.value = flip(key.value);
-    }
-    arrange(keys);
-    for key in keys {
-        key.value = flip(key.value);
-    }
-}
-
-/// Cuts a row to its `limit` largest values (0: no cut), in no particular order. Ties go to the
-/// lower id.
-pub fn keep_best(row: &mut Vec<Entry>, limit: usize) {
-    if limit > 0 && row.len() > limit {
-        as_keys(row, |keys| {
-            keys.select_nth_unstable_by_key(limit, Key::as_integer);
-        });
-        row.truncate(limit);
-    }
-}
-
 /// Leaves the entries whose value reaches `least`, with no branch on each.
 #[inline]
 pub fn keep_at_least(row: &mut Vec<Entry>, least: f32) {
@@ -87,7 +38,7 @@ pub fn keep_at_least(row: &mut Vec<Entry>, least: f32) {
     row.truncate(len);
 }
 
-/// As [`keep_best`], but by size, for values that may be negative.
+/// As [`keep_best`](super::keep_best), but by size, for values that may be negative.
 pub fn keep_largest(row: &mut Vec<Entry>, limit: usize) {
     if row.len() > limit {
         row.select_nth_unstable_by_key(limit, |entry| {
@@ -96,12 +47,6 @@ pub fn keep_largest(row: &mut Vec<Entry>, limit: usize) {
         });
         row.truncate(limit);
     }
-}
-
-/// As [`keep_best`], but leaves the row best first.
-pub fn rank(row: &mut Vec<Entry>, limit: usize) {
-    keep_best(row, limit);
-    as_keys(row, |keys| keys.sort_unstable_by_key(Key::as_integer));
 }
 
 /// Where an id stands in a row. It is ordered by id, and then best first.
@@ -115,11 +60,6 @@ struct Ranked {
 /// Other tools round their scores, so their order says more than an id would.
 pub fn rank_as_given(row: &mut Vec<Entry>) {
     row.sort_by(|a, b| b.value.partial_cmp(&a.value).unwrap_or(std::cmp::Ordering::Equal));
-    keep_first_of_each(row);
-}
-
-/// Leaves only the first entry of each id, in the row's order.
-pub fn keep_first_of_each(row: &mut Vec<Entry>) {
     let mut bests: Vec<Ranked> =
         row.iter().enumerate().map(|(rank, entry)| Ranked { id: entry.id, rank }).collect();
     bests.sort_unstable();
@@ -152,23 +92,6 @@ pub fn to_set(row: &mut Vec<Entry>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use proptest::prelude::*;
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn ranking_equals_a_full_sort(values in prop::collection::vec(-4i8..5, 0..80), limit in 0usize..30) {
-            let mut row: Vec<Entry> = values.iter().enumerate().map(|(id, &v)| Entry::new(id as u32, f32::from(v) / 3.0)).rev().collect();
-            let mut expected = row.clone();
-            expected.sort_by(|a, b| b.value.total_cmp(&a.value).then(a.id.cmp(&b.id)));
-            if limit > 0 {
-                expected.truncate(limit);
-            }
-            rank(&mut row, limit);
-            prop_assert_eq!(row, expected);
-        }
-    }
 
     #[test]
     fn given_order_settles_ties_and_repeats_keep_their_best() {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 /// Entries in a cache line of 64 bytes.
 const LINE_ENTRIES: usize = 64 / size_of::<Entry>();
 /// Lines of a row that are prefetched. Past these, the processor sees the pattern by itself.
-const PREFETCHED_LINES: usize = 4;
+const PREFETCHED_LINES: usize = 7;
 
 /// The rows of a matrix that is still growing.
 #[derive(Clone)]
@@ -168,6 +168,12 @@ impl Matrix {
     #[inline]
     pub fn contains(&self, index: usize, id: u32) -> bool {
         self.row(index).binary_search_by_key(&id, |entry| entry.id).is_ok()
+    }
+
+    /// Starts loading where a row lies.
+    #[inline]
+    pub fn prefetch_span(&self, index: usize) {
+        prefetch(&self.offsets, index);
     }
 
     /// Starts loading the rows that `wanted`'s ids name, so that their cache misses overlap.

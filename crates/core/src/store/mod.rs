@@ -12,5 +12,5 @@ pub use array::Array;
 pub use hashed::HashedNames;
 pub use keys::LabelKeys;
 pub use names::{NameTable, hash};
-pub use prefetch::prefetch;
+pub use prefetch::{prefetch, prefetch_ends, prefetch_start};
 pub use strings::{StringList, Strings};

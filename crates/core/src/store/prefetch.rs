@@ -1,5 +1,7 @@
 //! Overlaps cache misses.
 
+use std::ops::Range;
+
 /// Asks the processor to start loading `slice[index]`; any index is harmless.
 #[inline(always)]
 pub fn prefetch<T>(slice: &[T], index: usize) {
@@ -11,4 +13,21 @@ pub fn prefetch<T>(slice: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
+}
+
+/// The same for as much of a slice as it takes the processor to see the pattern by itself.
+#[inline]
+pub fn prefetch_start<T>(slice: &[T]) {
+    const LINE: usize = 64;
+    const MOST_LINES: usize = 12;
+    for index in (0..slice.len()).step_by(LINE / size_of::<T>()).take(MOST_LINES) {
+        prefetch(slice, index);
+    }
+}
+
+/// The same for a few values, which may lie across two lines.
+#[inline(always)]
+pub fn prefetch_ends<T>(slice: &[T], span: Range<usize>) {
+    prefetch(slice, span.start);
+    prefetch(slice, span.end);
 }

@@ -5,8 +5,10 @@
 //! terms in a million million are confused, which does a classifier no harm.
 
 use super::Term;
+use crate::bits::{WIDTH, indices};
 use crate::store::file::checked_on_load;
 use crate::store::{Array, prefetch};
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use serde::{Deserialize, Serialize};
 
 /// The bits of a slot that hold the id plus one. Few, to leave most for the hash.
@@ -115,15 +117,68 @@ impl TermTable {
             && self.slots.iter().all(|&slot| slot == FREE || slot & ID_MASK != 0)
     }
 
-    /// Starts loading what finding `term` will read.
+    /// The low bits of the slot that holds a term, or of the free one where it would be. Eight slots are
+    /// compared at once, since the length of a probe cannot be predicted.
+    #[inline(always)]
+    fn id_plus_one<S: Simd>(simd: S, slots: &[u64], term: Term) -> u32 {
+        if let Some(window) = slots[home(slots, term)..].first_chunk::<8>() {
+            let lanes = u64x8::from_slice(simd, window);
+            let ends = ((lanes ^ term) & !ID_MASK).simd_eq(FREE) | lanes.simd_eq(FREE);
+            if let Some(slot) = window.get(ends.to_bitmask().trailing_zeros() as usize) {
+                return (slot & ID_MASK) as u32;
+            }
+        }
+        probe(slots, term).map_or(0, |id| id + 1)
+    }
+
+    /// Calls `found` with each of some `values` whose term has an id, and with that id.
     #[inline]
-    pub fn prefetch(&self, term: Term) {
-        prefetch(&self.slots, home(&self.slots, term));
+    pub fn for_each_known<T>(&self, values: &[T], term: impl Fn(&T) -> Term, mut found: impl FnMut(&T, u32)) {
+        let slots = &*self.slots;
+        for value in values.iter().take(PREFETCH_AHEAD) {
+            prefetch(slots, home(slots, term(value)));
+        }
+        for (number, chunk) in values.chunks(WIDTH).enumerate() {
+            let mut ids = [0; WIDTH];
+            let mut known = 0;
+            dispatch!(Level::new(), simd => for (index, value) in chunk.iter().enumerate() {
+                let ahead = values.get(number * WIDTH + index + PREFETCH_AHEAD).unwrap_or(value);
+                prefetch(slots, home(slots, term(ahead)));
+                prefetch(slots, home(slots, term(ahead)) + 7);
+                ids[index] = Self::id_plus_one(simd, slots, term(value));
+                known |= u64::from(ids[index] > 0) << index;
+            });
+            for index in indices(known) {
+                found(&chunk[index], ids[index] - 1);
+            }
+        }
     }
 
     /// The id of `term`, if it has one.
     #[inline]
     pub fn find(&self, term: Term) -> Option<u32> {
         probe(&self.slots, term).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn many_terms_are_found_as_each_is(terms in prop::collection::vec(any::<Term>(), 0..400)) {
+            let mut builder = TermTableBuilder::default();
+            builder.count(&terms[..terms.len() / 2]);
+            let table = builder.finish().0;
+            let mut found = Vec::new();
+            table.for_each_known(&terms, |&term| term, |&term, id| found.push((term, id)));
+            let plain: Vec<_> = terms.iter().filter_map(|&term| Some((term, table.find(term)?))).collect();
+            prop_assert_eq!(plain.len(), terms.len() / 2);
+            prop_assert_eq!(found, plain);
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! The terms of a text: its words, and the stems of the longer ones.
 
 use super::Words;
+use super::tally::{Tally, TermCount};
+use crate::bits::{WIDTH, indices, mask};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -84,39 +86,33 @@ impl WordTerms {
     }
 }
 
-/// A term, and how often a text has it.
-#[derive(Clone, Copy)]
-pub struct TermCount {
-    /// The term.
-    pub term: Term,
-    /// Its occurrences, those in the title counted several times.
-    pub count: u32,
-}
-
 /// One text at a time, cut into words and terms.
 #[derive(Default)]
 pub struct Text {
     /// Its words.
     pub words: Words,
-    /// The terms of each word.
-    pub terms: Vec<WordTerms>,
     /// Whether only its opening was read.
     pub is_shortened: bool,
-    /// All its terms in rising order, those of its title several times.
-    sorted: Vec<Term>,
+    tokenisation: Tokenisation,
+    counts: Vec<TermCount>,
 }
 
 impl Text {
-    /// Its distinct terms, in rising order.
-    pub fn counts(&self) -> impl Iterator<Item = TermCount> {
-        self.sorted.chunk_by(|a, b| a == b).map(|run| TermCount { term: run[0], count: run.len() as u32 })
+    /// Its distinct terms: the whole words, and then the stems.
+    pub fn counts(&self) -> &[TermCount] {
+        &self.counts
+    }
+
+    /// Each of its words with its terms, which are worked out again.
+    pub fn terms(&self) -> impl Iterator<Item = (&str, WordTerms)> {
+        self.words.iter().map(|word| (word, self.tokenisation.terms(word)))
     }
 }
 
 /// The term of a whole word, as it is once it is folded.
 #[inline]
-pub fn whole_term(word: &str) -> Term {
-    xxh3_64(word.as_bytes())
+pub fn whole_term(word: &[u8]) -> Term {
+    xxh3_64(word)
 }
 
 impl Tokenisation {
@@ -140,20 +136,60 @@ impl Tokenisation {
         Self { opening: None, ..self }
     }
 
+    /// The term of a word's stem, unless it is too short to have one.
     #[inline]
-    fn stem(self, word: &str) -> Option<&str> {
+    fn stem(self, word: &[u8]) -> Option<Term> {
         let letters = usize::from(self.stem_letters);
-        if let Some(stem) = word.get(..letters).filter(|stem| stem.is_ascii()) {
-            return Some(stem);
+        let mut stem = word.get(..letters)?;
+        if !stem.is_ascii() {
+            let (offset, last) = str::from_utf8(word).ok()?.char_indices().nth(letters - 1)?;
+            stem = &word[..offset + last.len_utf8()];
         }
-        let (offset, last) = word.char_indices().nth(letters.saturating_sub(1))?;
-        Some(&word[..offset + last.len_utf8()])
+        Some(xxh3_64_with_seed(stem, STEM_SEED))
     }
 
-    #[inline]
     fn terms(self, word: &str) -> WordTerms {
-        let stem = self.stem(word).map(|stem| xxh3_64_with_seed(stem.as_bytes(), STEM_SEED));
-        WordTerms { whole: whole_term(word), stem }
+        WordTerms { whole: whole_term(word.as_bytes()), stem: self.stem(word.as_bytes()) }
+    }
+
+    fn count_words(self, words: &Words, tally: &mut Tally) {
+        let title_words = usize::from(self.title_words);
+        let title_end = if words.len() > 2 * title_words { title_words } else { 0 };
+        let mut terms = [0; WIDTH];
+        for first in (0..words.len()).step_by(WIDTH) {
+            let chunk = first..words.len().min(first + WIDTH);
+            // The hash takes one of several ways by a word's length, so words of like length go together.
+            let lengths = || words.lengths(chunk.clone());
+            let short = mask(lengths().map(|bytes| bytes <= 3));
+            let medium = mask(lengths().map(|bytes| bytes <= 8));
+            let all = u64::MAX >> (WIDTH - chunk.len());
+            for alike in [short, medium ^ short, all ^ medium] {
+                for index in indices(alike) {
+                    terms[index] = whole_term(words.get(first + index));
+                }
+            }
+            for (position, term) in chunk.zip(terms) {
+                let weight = if position < title_end { self.title_weight.max(1).into() } else { 1 };
+                tally.add(TermCount { term, count: 1, weight, position: position as u32 });
+            }
+        }
+    }
+
+    /// Adds the stems of the words that are counted.
+    fn count_stems(self, words: &Words, tally: &mut Tally) {
+        let distinct = tally.counts().len();
+        for first in (0..distinct).step_by(WIDTH) {
+            let chunk = &tally.counts()[first..distinct.min(first + WIDTH)];
+            let letters = usize::from(self.stem_letters);
+            for index in
+                indices(mask(chunk.iter().map(|word| words.get(word.position as usize).len() >= letters)))
+            {
+                let word = tally.counts()[first + index];
+                if let Some(term) = self.stem(words.get(word.position as usize)) {
+                    tally.add(TermCount { term, ..word });
+                }
+            }
+        }
     }
 
     /// Cuts `raw` into `text`, in place of what that held.
@@ -162,32 +198,46 @@ impl Tokenisation {
             Splitting::LettersAndDigits => text.words.read_plainly(raw),
             Splitting::Caseless => text.words.read(raw),
         }
-        let opening = self.opening.filter(|opening| text.words.iter().len() > opening.longest_whole as usize);
+        let opening = self.opening.filter(|opening| text.words.len() > opening.longest_whole as usize);
         text.is_shortened = opening.is_some();
         if let Some(opening) = opening {
             text.words.truncate(opening.words as usize);
         }
-        text.terms.clear();
-        text.terms.extend(text.words.iter().map(|word| self.terms(word)));
-        self.sort_terms(text);
-    }
-
-    fn sort_terms(self, text: &mut Text) {
-        let title_words = usize::from(self.title_words);
-        let title = if text.terms.len() > 2 * title_words { &text.terms[..title_words] } else { &[] };
-        let repeats = std::iter::repeat_n(title, self.title_weight.saturating_sub(1).into());
-        text.sorted.clear();
-        for word in text.terms.iter().chain(repeats.flatten()) {
-            text.sorted.push(word.whole);
-            text.sorted.extend(word.stem);
-        }
-        text.sorted.sort_unstable();
+        text.tokenisation = self;
+        let mut tally = Tally::new(text.words.len(), std::mem::take(&mut text.counts));
+        self.count_words(&text.words, &mut tally);
+        self.count_stems(&text.words, &mut tally);
+        text.counts = tally.finish();
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
+    use std::collections::BTreeMap;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_counts_are_those_of_each_word_in_turn(raw in "([abé]{1,2}(cde|cdefghij|cdefghijklmnopq)? ){0,150}") {
+            let mut text = Text::default();
+            Tokenisation::default().read("what came before", &mut text);
+            Tokenisation::default().read(&raw, &mut text);
+            let mut plain = BTreeMap::new();
+            for ((_, terms), position) in text.terms().zip(0..) {
+                for term in terms.iter() {
+                    let found = plain.entry(term).or_insert(TermCount { term, position, count: 0, weight: 0 });
+                    found.count += 1;
+                    found.weight += if position < 12 && text.words.len() > 24 { 3 } else { 1 };
+                }
+            }
+            let mut counts = text.counts().to_vec();
+            counts.sort_by_key(|found| found.term);
+            prop_assert_eq!(counts, Vec::from_iter(plain.into_values()));
+        }
+    }
 
     #[test]
     fn stems_are_counted_in_letters() {

@@ -8,6 +8,9 @@
 //! letters that capitals cannot tell apart.
 
 use super::markup::without_markup;
+use super::runs::Runs;
+use crate::store::prefetch_start;
+use std::ops::Range;
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
@@ -17,8 +20,11 @@ const SOFT_HYPHEN: char = '\u{ad}';
 const DOT_ABOVE: char = '\u{307}';
 /// Bytes tested for ASCII at once: one SIMD register.
 const ASCII_CHUNK: usize = 16;
+/// Bytes of a word that are copied at once, whatever its length.
+const COPIED: usize = 16;
 
 /// Where a word lies in the folded text, in bytes.
+#[derive(Clone, Copy)]
 struct Span {
     start: u32,
     end: u32,
@@ -63,7 +69,7 @@ fn word_end(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
     let mut end = start;
     loop {
-        while bytes.get(end).is_some_and(|&byte| IN_WORD[usize::from(byte)]) {
+        while bytes.get(end).is_some_and(u8::is_ascii_alphanumeric) {
             end += 1;
         }
         if bytes.get(end).is_none_or(u8::is_ascii) {
@@ -126,12 +132,29 @@ impl Words {
     }
 
     fn split(&mut self, rules: Rules) {
+        let Runs { edges, odd } = Runs::find(self.folded.as_bytes());
         self.spans.clear();
+        let mut next_odd = 0;
+        for &[start, end] in edges.as_chunks().0 {
+            let first_odd = next_odd;
+            while odd.get(next_odd).is_some_and(|&offset| offset <= end) {
+                next_odd += 1;
+            }
+            if next_odd == first_odd {
+                self.spans.push(Span { start, end });
+            } else {
+                self.split_closely(Span { start, end }, rules);
+            }
+        }
+    }
+
+    /// Adds the words that begin in a run, character by character.
+    fn split_closely(&mut self, run: Span, rules: Rules) {
         let folded = self.folded.as_str();
-        let mut offset = 0;
+        let mut offset = run.start as usize;
         // Where the character before began, if it is of an unspaced script.
         let mut unspaced_before = None;
-        while offset < folded.len() {
+        while offset < run.end as usize {
             let start = offset;
             offset = word_end(folded, start);
             if offset > start {
@@ -140,8 +163,6 @@ impl Words {
                     offset += signs(&before[start..], rest);
                 }
                 self.spans.push(Span::new(start, offset));
-                // The usual case, a space after the word, needs no second look.
-                offset += usize::from(folded.as_bytes().get(offset) == Some(&b' '));
                 unspaced_before = None;
                 continue;
             }
@@ -196,9 +217,56 @@ impl Words {
         self.spans.truncate(words);
     }
 
+    /// Starts to load the first words.
+    pub fn prefetch(&self) {
+        prefetch_start(self.folded.as_bytes());
+        prefetch_start(&self.spans);
+    }
+
     /// The length of the folded text.
     pub fn bytes(&self) -> usize {
         self.folded.len()
+    }
+
+    /// The number of words.
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    /// The bytes of the word at a position.
+    #[inline]
+    pub fn get(&self, position: usize) -> &[u8] {
+        let Span { start, end } = self.spans[position];
+        &self.folded.as_bytes()[start as usize..end as usize]
+    }
+
+    /// The length in bytes of each word at some positions, as far as there are any.
+    #[inline]
+    pub fn lengths(&self, positions: Range<usize>) -> impl Iterator<Item = usize> {
+        self.spans[positions.start..positions.end.min(self.len())]
+            .iter()
+            .map(|span| (span.end - span.start) as usize)
+    }
+
+    /// Sets `joined` to the first words, with nothing between them.
+    pub fn join(&self, words: usize, joined: &mut Vec<u8>) {
+        joined.clear();
+        let folded = self.folded.as_bytes();
+        for span in self.spans.iter().take(words) {
+            let length = (span.end - span.start) as usize;
+            let rest = &folded[span.start as usize..];
+            let end = joined.len() + length;
+            match rest.first_chunk::<COPIED>() {
+                Some(chunk) if length <= COPIED => joined.extend_from_slice(chunk),
+                _ => joined.extend_from_slice(&rest[..length]),
+            }
+            joined.truncate(end);
+        }
     }
 
     /// The words in order.
@@ -212,17 +280,6 @@ fn ascii_prefix(bytes: &[u8]) -> usize {
     let whole = ASCII_CHUNK * bytes.chunks_exact(ASCII_CHUNK).take_while(|chunk| chunk.is_ascii()).count();
     whole + bytes[whole..].iter().take_while(|byte| byte.is_ascii()).count()
 }
-
-/// Whether each byte is an ASCII letter or digit: one load, for three tests of ranges.
-const IN_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric();
-        byte += 1;
-    }
-    table
-};
 
 #[cfg(test)]
 mod tests {
@@ -265,6 +322,17 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn runs_are_split_as_the_whole_text_is(text in "([a-cZ19]{1,20}|[ +#.]{1,2}|[é—東\u{301}]){0,60}") {
+            let mut whole = Words::default();
+            whole.fold(&text, Rules::Full);
+            whole.split_closely(Span::new(0, whole.bytes()), Rules::Full);
+            prop_assert_eq!(words(&text), whole.iter().collect::<Vec<_>>());
+            let mut joined = vec![1];
+            whole.join(7, &mut joined);
+            prop_assert_eq!(joined, whole.iter().take(7).collect::<String>().into_bytes());
+        }
 
         #[test]
         fn the_fast_path_equals_plain_splitting(text in "[aEo7 .\u{301}\u{308}ÄßЖﬁ—]{0,60}") {

@@ -21,7 +21,7 @@ impl NameWords {
         for label in 0..labels.len() as u32 {
             let name = labels.spellings(label).next().and_then(|name| label_wording(name.text));
             Tokenisation::default().read(&name.unwrap_or_default(), &mut text);
-            let stems = text.terms.iter().filter_map(|word| table.add(word.stem.unwrap_or(word.whole)));
+            let stems = text.terms().filter_map(|(_, word)| table.add(word.stem.unwrap_or(word.whole)));
             let mut row: Vec<Entry> = stems.map(|stem| Entry::new(stem, 1.0)).collect();
             to_set(&mut row);
             rows.push(&row);

@@ -200,7 +200,7 @@ impl Fit<'_> {
                     format!("an audit needs at least {FEWEST_EXAMPLES} labelled items to learn from");
                 return Err(Error::Data(problem.into()));
             }
-            let readers = Readers::new(&training.table_columns(kinds));
+            let readers = Readers::new(&training.layout(kinds).columns);
             let auditing =
                 Auditing { training, binding, kinds, depth, readers, words: NameWords::new(training.labels) };
             let folds = if ordinary.len() <= LEARNED_FROM { MANY_FOLDS } else { FEW_FOLDS };

@@ -2,7 +2,7 @@
 
 use super::blend::{Blend, Observation};
 use super::case::{Case, Cases};
-use super::gate::Gate;
+use super::gate::{Answered, Gate};
 use super::network::Network;
 use super::odds::{Scratch, logistic, prior};
 use super::{offsets, training};
@@ -129,16 +129,16 @@ impl Calibration {
         let probability = |Observation { log_odds, offset, .. }| {
             logistic(offset.map_or(unrecorded_blend.of(log_odds, 0.0), |offset| blend.of(log_odds, offset)))
         };
-        let indices = 0..log_odds.len();
-        let mut by_slot: Vec<Vec<f32>> = indices
-            .clone()
-            .into_par_iter()
-            .map(|index| observations(index).map(probability).collect())
-            .collect();
-        let all_cases: Vec<&Case> = indices.map(|index| case(index).0).collect();
-        let gate = cheap.map(|columns| Gate::fit(&all_cases, &mut by_slot, columns, seed));
-        let probabilities = Matrix::from_fn((all_cases.len(), labels), |index, row| {
-            let candidates = all_cases[index].evidence.candidates.iter().zip(&by_slot[index]);
+        let answer = |index: usize| Answered {
+            case: case(index).0,
+            offsets: observations(index).map(|seen| blend.of_offset(seen.offset.unwrap_or(0.0))).collect(),
+            probabilities: observations(index).map(probability).collect(),
+        };
+        let mut answered: Vec<Answered> = (0..log_odds.len()).into_par_iter().map(answer).collect();
+        let gate = cheap.map(|columns| Gate::fit(&mut answered, columns, seed));
+        let probabilities = Matrix::from_fn((answered.len(), labels), |index, row| {
+            let Answered { case, probabilities, .. } = &answered[index];
+            let candidates = case.evidence.candidates.iter().zip(probabilities);
             row.extend(candidates.map(|(label, &probability)| Entry::new(label.id, probability)));
             rank(row, 0);
         });

@@ -1,22 +1,22 @@
 //! A cheap first look at a candidate, which bounds its probability.
 //!
 //! Describing a candidate costs far more than proposing it, and most are plainly false. A tiny network
-//! learns to guess the rule's answer from where a candidate stands in the sources' rankings. A
+//! learns to guess the rule's answer from a label's offset and where it stands in the sources' rankings. A
 //! probability is held under a *bound* that rises with that guess, so a candidate whose bound is under
 //! the cut need not be described, and yet a pair has one probability at every cut.
 
 use super::case::Case;
-use super::network::Network;
-use super::odds::{log_odds, logistic};
+use super::network::{Network, rectify};
+use super::odds::{Scratch, log_odds, logistic};
 use super::training::standardising;
-use crate::dense::Adam;
-use fearless_simd::{Level, dispatch};
+use crate::dense::floats::add_scaled;
+use crate::dense::{Adam, view};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rand::prelude::*;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-const HIDDEN: usize = 16;
-type Units = [f32; HIDDEN];
+const HIDDEN: usize = 32;
 
 const BATCH: usize = 64;
 const STEPS: usize = 3000;
@@ -40,7 +40,7 @@ const MOST_LOSS: f32 = 0.002;
 /// The network that guesses, and how far it is trusted.
 #[derive(Serialize, Deserialize)]
 pub struct Gate {
-    /// Its weights are a row of [`Units`] for each column, and last one for the output.
+    /// Its weights are a row of hidden units for each column, and last one for the output.
     network: Network,
     /// By rising guess. Bounds lie on straight lines between these, and run parallel to the guesses below them.
     steps: [Step; GAMMAS.len()],
@@ -67,11 +67,12 @@ fn on_line(steps: &[Step], known: impl Fn(&Step) -> f32, value: f32) -> Option<S
     })
 }
 
-/// A held-out case, with the probability that the rule gave each candidate.
-#[derive(Clone, Copy)]
+/// A held-out case, with what the rule made of each candidate.
 pub(super) struct Answered<'a> {
     pub case: &'a Case,
-    pub probabilities: &'a [f32],
+    /// What its label's offset added to its log-odds.
+    pub offsets: Vec<f32>,
+    pub probabilities: Vec<f32>,
 }
 
 impl Answered<'_> {
@@ -83,65 +84,74 @@ impl Answered<'_> {
     }
 }
 
-#[inline(always)]
-fn hidden(weights: &[Units], row: &[f32]) -> Units {
-    let mut sums = [0.0; HIDDEN];
-    for (&value, weights) in row.iter().zip(weights) {
-        sums = std::array::from_fn(|unit| sums[unit] + value * weights[unit]);
-    }
-    sums.map(|sum| if sum > 0.0 { sum } else { 0.0 })
+/// Adds to `guesses` the network's output for each row of `batch`, and leaves the hidden units' sums in `hidden`.
+fn forward(weights: &[f32], batch: &[f32], hidden: &mut Vec<f32>, guesses: &mut [f32]) {
+    let (first, last) = weights.split_at(weights.len() - HIDDEN);
+    hidden.resize(guesses.len() * HIDDEN, 0.0);
+    view(batch, first.len() / HIDDEN).times(view(first, HIDDEN), hidden);
+    dispatch!(Level::new(), simd => for (guess, units) in guesses.iter_mut().zip(hidden.as_chunks::<HIDDEN>().0) {
+        let mut terms = f32x16::splat(simd, 0.0);
+        for (units, weights) in units.as_chunks().0.iter().zip(last.as_chunks().0) {
+            terms += f32x16::load_array_ref(simd, units).max(0.0) * f32x16::load_array_ref(simd, weights);
+        }
+        *guess += terms.reduce_sum();
+    });
 }
 
-/// The sum is taken by halves, which a processor can do many at a time.
-#[inline(always)]
-fn output(weights: &Units, hidden: Units) -> f32 {
-    let terms: Units = std::array::from_fn(|unit| weights[unit] * hidden[unit]);
-    let halves: [f32; 8] = std::array::from_fn(|unit| terms[unit] + terms[unit + 8]);
-    let quarters: [f32; 4] = std::array::from_fn(|unit| halves[unit] + halves[unit + 4]);
-    (quarters[0] + quarters[2]) + (quarters[1] + quarters[3])
+/// Sets Adam's gradient, given the derivative of the loss by each output of the last [`forward`].
+fn backward(batch: &[f32], hidden: &mut [f32], errors: &[f32], adam: &mut Adam) {
+    let first_len = adam.weights.len() - HIDDEN;
+    let (first, last) = adam.gradient.split_at_mut(first_len);
+    last.fill(0.0);
+    dispatch!(Level::new(), _simd => for (units, &error) in hidden.as_chunks_mut::<HIDDEN>().0.iter_mut().zip(errors) {
+        add_scaled(last, &units.map(rectify), error);
+        for (unit, weight) in units.iter_mut().zip(&adam.weights[first_len..]) {
+            *unit = if *unit > 0.0 { error * weight } else { 0.0 };
+        }
+    });
+    view(batch, first_len / HIDDEN).transposed().times(view(hidden, HIDDEN), first);
 }
 
-/// Adds to `gradient` that of the logistic loss on one row.
-fn differentiate(weights: &[Units], row: &[f32], target: f32, gradient: &mut [Units]) {
-    let last = row.len();
-    let hidden = hidden(weights, row);
-    let error = (logistic(output(&weights[last], hidden)) - target) / BATCH as f32;
-    let errors: Units =
-        std::array::from_fn(|unit| if hidden[unit] > 0.0 { error * weights[last][unit] } else { 0.0 });
-    for (gradient, value) in gradient.iter_mut().zip(row) {
-        *gradient = std::array::from_fn(|unit| gradient[unit] + value * errors[unit]);
-    }
-    gradient[last] = std::array::from_fn(|unit| gradient[last][unit] + error * hidden[unit]);
+/// A candidate that the network learns from.
+struct Lesson<'a> {
+    row: &'a [i16],
+    offset: f32,
+    probability: f32,
 }
 
 fn train(cases: &[Answered], columns: usize, seed: u64) -> Network {
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
     let chance = |probability: &f32| (DRAW_FACTOR * probability).clamp(LEAST_CHANCE, 1.0);
     let all_chances: f32 = cases.iter().map(|case| case.probabilities.iter().map(chance).sum::<f32>()).sum();
-    let mut rows = Vec::new();
-    let mut targets = Vec::new();
+    let mut lessons = Vec::new();
     for case in cases.iter().step_by(all_chances as usize / ROWS + 1) {
-        for (row, probability) in case.rows(columns).zip(case.probabilities) {
-            if random.random::<f32>() < chance(probability) {
-                rows.extend_from_slice(row);
-                targets.push(*probability);
+        for ((row, &offset), &probability) in case.rows(columns).zip(&case.offsets).zip(&case.probabilities) {
+            if random.random::<f32>() < chance(&probability) {
+                lessons.push(Lesson { row, offset, probability });
             }
         }
     }
-    let mut network = standardising(rows.chunks_exact(columns), columns);
+    lessons.shuffle(&mut random);
+    let mut network = standardising(lessons.iter().map(|lesson| lesson.row), columns);
     let mut inputs = Vec::new();
-    network.standardise(&rows, &mut inputs);
+    for lesson in &lessons {
+        network.standardise(lesson.row, &mut inputs);
+    }
 
     let scale = (columns as f32).sqrt().recip();
     let mut adam =
         Adam::new((0..(columns + 1) * HIDDEN).map(|_| scale * random.random_range(-1.0..1.0)).collect());
-    for step in 0..if targets.is_empty() { 0 } else { STEPS } {
-        adam.gradient.fill(0.0);
-        for _ in 0..BATCH {
-            let drawn = random.random_range(0..targets.len());
-            let row = &inputs[drawn * columns..][..columns];
-            differentiate(adam.weights.as_chunks().0, row, targets[drawn], adam.gradient.as_chunks_mut().0);
+    let mut hidden = Vec::new();
+    let mut outputs = Vec::new();
+    let batches = lessons.chunks(BATCH).zip(inputs.chunks(BATCH * columns)).cycle();
+    for (step, (lessons, batch)) in batches.take(STEPS).enumerate() {
+        outputs.clear();
+        outputs.extend(lessons.iter().map(|lesson| lesson.offset));
+        forward(&adam.weights, batch, &mut hidden, &mut outputs);
+        for (output, lesson) in outputs.iter_mut().zip(lessons) {
+            *output = (logistic(*output) - lesson.probability) / BATCH as f32;
         }
+        backward(batch, &mut hidden, &outputs, &mut adam);
         adam.step(RATE * (1.0 - step as f32 / STEPS as f32), PENALTY);
     }
     network.weights = adam.weights.into();
@@ -173,21 +183,15 @@ fn step(by_guess: &[Guessed], gamma: f32) -> Step {
 
 impl Gate {
     /// Fits a gate that reads the first `columns`, and holds the cases' `probabilities` within its bounds.
-    pub(super) fn fit(cases: &[&Case], probabilities: &mut [Vec<f32>], columns: usize, seed: u64) -> Self {
-        let answered: Vec<Answered> = cases
-            .iter()
-            .zip(&*probabilities)
-            .map(|(case, probabilities)| Answered { case, probabilities })
-            .collect();
-        let mut gate = Self { network: train(&answered, columns, seed), steps: Default::default() };
-
-        let guess_all = |batch: &mut Vec<f32>, case: &Answered| {
-            let mut guesses = Vec::new();
-            gate.guess(&case.rows(columns).flatten().copied().collect::<Vec<_>>(), batch, &mut guesses);
+    pub(super) fn fit(cases: &mut [Answered], columns: usize, seed: u64) -> Self {
+        let mut gate = Self { network: train(cases, columns, seed), steps: Default::default() };
+        let guess_all = |scratch: &mut Scratch, case: &Answered| {
+            let mut guesses = case.offsets.clone();
+            gate.guess(case.rows(columns), scratch, &mut guesses);
             guesses
         };
-        let guesses: Vec<Vec<f32>> = answered.par_iter().map_init(Vec::new, guess_all).collect();
-        let all = probabilities.iter().flatten().zip(guesses.iter().flatten());
+        let guesses: Vec<Vec<f32>> = cases.par_iter().map_init(Scratch::default, guess_all).collect();
+        let all = cases.iter().flat_map(|case| &case.probabilities).zip(guesses.iter().flatten());
         let mut likely: Vec<Guessed> = all
             .filter(|&(&probability, _)| probability > GAMMAS[0])
             .map(|(&probability, &guess)| Guessed { probability, guess })
@@ -198,8 +202,8 @@ impl Gate {
             gate.steps[lower].guess = gate.steps[lower].guess.min(gate.steps[lower + 1].guess - LEAST_STEP);
         }
 
-        probabilities.par_iter_mut().zip(guesses).for_each(|(probabilities, guesses)| {
-            for (probability, guess) in probabilities.iter_mut().zip(guesses) {
+        cases.par_iter_mut().zip(guesses).for_each(|(case, guesses)| {
+            for (probability, guess) in case.probabilities.iter_mut().zip(guesses) {
                 *probability = probability.min(gate.bound(guess));
             }
         });
@@ -216,17 +220,18 @@ impl Gate {
         !means.is_empty() && scales.len() == means.len() && weights.len() == (means.len() + 1) * HIDDEN
     }
 
-    /// Sets `guesses` to the log-odds of some rows of its columns. `batch` is scratch space.
-    pub fn guess(&self, rows: &[i16], batch: &mut Vec<f32>, guesses: &mut Vec<f32>) {
-        batch.clear();
-        self.network.standardise(rows, batch);
-        let weights: &[Units] = self.network.weights.as_chunks().0;
-        let columns = self.columns();
-        guesses.clear();
-        guesses.resize(rows.len() / columns, 0.0);
-        dispatch!(Level::new(), _simd => for (guess, row) in guesses.iter_mut().zip(batch.chunks_exact(columns)) {
-            *guess = output(&weights[columns], hidden(weights, row));
-        });
+    /// Turns what the offsets add for some candidates into `guesses` of their log-odds, given their rows of its columns.
+    pub fn guess<'a>(
+        &self,
+        rows: impl Iterator<Item = &'a [i16]>,
+        scratch: &mut Scratch,
+        guesses: &mut [f32],
+    ) {
+        scratch.batch.clear();
+        for row in rows {
+            self.network.standardise(row, &mut scratch.batch);
+        }
+        forward(&self.network.weights, &scratch.batch, &mut scratch.activations.first, guesses);
     }
 
     /// The highest probability that a candidate with this guess may have.

@@ -7,7 +7,7 @@
 use crate::dense::floats::{add_scaled, dot};
 use crate::dense::view;
 use crate::store::Array;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rand::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ const FIRST: usize = 64;
 const SECOND: usize = 32;
 
 #[inline]
-fn rectify(value: f32) -> f32 {
+pub(super) fn rectify(value: f32) -> f32 {
     if value > 0.0 { value } else { 0.0 }
 }
 
@@ -55,7 +55,8 @@ fn parts_mut(weights: &mut [f32], columns: usize) -> Parts<&mut [f32]> {
 /// The values of a batch on its way through a network.
 #[derive(Default)]
 pub struct Activations {
-    first: Vec<f32>,
+    /// The first layer's.
+    pub first: Vec<f32>,
     second: Vec<f32>,
     /// The log-odds of each row.
     pub outputs: Vec<f32>,
@@ -163,14 +164,26 @@ impl Network {
     /// Appends some rows to a batch.
     #[inline]
     pub fn standardise(&self, rows: &[i16], batch: &mut Vec<f32>) {
+        const LANES: usize = 16;
         let means = &*self.means;
-        let scales = &*self.scales;
+        let scales = &self.scales[..means.len()];
+        let Some(last) = means.len().checked_sub(LANES) else {
+            let scaling = means.iter().zip(scales).cycle();
+            return batch.extend(
+                rows.iter().zip(scaling).map(|(&value, (mean, scale))| (f32::from(value) - mean) * scale),
+            );
+        };
         let start = batch.len();
         batch.resize(start + rows.len(), 0.0);
-        let both = batch[start..].chunks_exact_mut(means.len()).zip(rows.chunks_exact(means.len()));
-        dispatch!(Level::new(), _simd => for (standard, row) in both {
-            for (standard, ((&value, mean), scale)) in standard.iter_mut().zip(row.iter().zip(means).zip(scales)) {
-                *standard = (f32::from(value) - mean) * scale;
+        let batch = &mut batch[start..];
+        // The last group overlaps the one before, so that no column is left to a slow loop of its own.
+        dispatch!(Level::new(), simd => for group in 0..means.len().div_ceil(LANES) {
+            let first = last.min(group * LANES);
+            let [mean, scale] = [means, scales].map(|all| f32x16::from_slice(simd, &all[first..first + LANES]));
+            for offset in (first..rows.len()).step_by(means.len()) {
+                let values = &rows[offset..offset + LANES];
+                let values = f32x16::from_fn(simd, |lane| f32::from(values[lane]));
+                ((values - mean) * scale).store_slice(&mut batch[offset..offset + LANES]);
             }
         });
     }

@@ -3,6 +3,7 @@
 mod propagation;
 
 use super::source::{Findings, Ground, Reason, Request, Scorer, Source, Training};
+use crate::dense::floats::higher;
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
 use crate::parallel::{Spares, in_ranges};
@@ -175,11 +176,11 @@ impl Findings for GraphScorer<'_> {
                 row.squared_score += share * label.value * label.value;
                 row.queries += 1.0;
                 row.examples += shared;
-                row.best_rate = row.best_rate.max(rate);
-                row.best_ownership = row.best_ownership.max(ownership);
+                row.best_rate = higher(row.best_rate, rate);
+                row.best_ownership = higher(row.best_ownership, ownership);
                 row.all_ownership += ownership;
                 row.mean_rate += weight * rate;
-                row.best_label_share = row.best_label_share.max(label_share);
+                row.best_label_share = higher(row.best_label_share, label_share);
             });
         }
     }

@@ -12,21 +12,10 @@ const MOST_CELLS: usize = 1 << 20;
 const OPENING: u8 = 128;
 const HIGHEST_COUNT: u8 = OPENING - 1;
 
-/// Calls `found` with a hash of each run in the words, joined without spaces, and with the position
-/// of the word that it ends in.
+/// A hash of each run in some words that are joined without spaces.
 #[inline]
-pub(super) fn for_each(words: &Words, mut found: impl FnMut(u32, usize)) {
-    let mut window = 0u32;
-    let mut seen = 0;
-    for (position, word) in words.iter().enumerate() {
-        for byte in word.bytes() {
-            window = window << 8 | u32::from(byte);
-            seen += 1;
-            if seen >= size_of::<u32>() {
-                found(window.wrapping_mul(MIX), position);
-            }
-        }
-    }
+pub(super) fn runs(joined: &[u8]) -> impl Iterator<Item = u32> {
+    joined.array_windows().map(|&run| u32::from_be_bytes(run).wrapping_mul(MIX))
 }
 
 /// How much of a name's runs a text has.
@@ -44,23 +33,30 @@ pub(super) struct Overlap {
 pub(super) struct Grams {
     cells: Vec<u8>,
     shift: u32,
+    joined: Vec<u8>,
 }
 
 impl Grams {
     /// Reads the words of some zones, one after another.
     pub fn read(&mut self, zones: [&Words; 3], mut opening_words: usize) {
-        let words: usize = zones.iter().map(|words| words.iter().len()).sum();
+        let words: usize = zones.iter().map(|words| words.len()).sum();
         let cells = (words * CELLS_A_WORD).next_power_of_two().clamp(FEWEST_CELLS, MOST_CELLS);
         self.cells.clear();
         self.cells.resize(cells, 0);
         self.shift = u32::BITS - cells.trailing_zeros();
+        let Self { cells, shift, joined } = self;
+        let cells = &mut cells[..];
+        let shift = *shift;
         for words in zones {
-            for_each(words, |hash, position| {
-                let cell = &mut self.cells[(hash >> self.shift) as usize];
+            words.join(usize::MAX, joined);
+            for hash in runs(joined) {
+                let cell = &mut cells[(hash >> shift) as usize];
                 *cell += u8::from(*cell & !OPENING < HIGHEST_COUNT);
-                *cell |= if position < opening_words { OPENING } else { 0 };
-            });
-            opening_words = opening_words.saturating_sub(words.iter().len());
+            }
+            for hash in runs(&joined[..words.lengths(0..opening_words).sum()]) {
+                cells[(hash >> shift) as usize] |= OPENING;
+            }
+            opening_words = opening_words.saturating_sub(words.len());
         }
     }
 

@@ -1,7 +1,8 @@
 //! The labels' names, cut into terms.
 
+use super::forms::Shapes;
 use crate::sparse::{Entry, Matrix};
-use crate::store::{Array, prefetch};
+use crate::store::{Array, prefetch, prefetch_ends, prefetch_start};
 use crate::text::{Term, TermTable};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -80,6 +81,9 @@ pub(super) struct NameIndex {
     pub traits: Array<NameTraits>,
     #[serde(default)]
     pub term_records: Array<TermRecord>,
+    /// Those of the whole words. It is empty in a model that looks for no other forms.
+    #[serde(default)]
+    pub shapes: Shapes,
 }
 
 impl NameIndex {
@@ -101,30 +105,64 @@ impl NameIndex {
         self.term_table.find(term).filter(|&id| (id as usize) < self.is_whole.len())
     }
 
+    /// Calls `found` with each of some `values` whose term some name has, and with its id.
+    #[inline]
+    pub fn for_each_known<T>(&self, values: &[T], term: impl Fn(&T) -> Term, mut found: impl FnMut(&T, u32)) {
+        let terms = self.is_whole.len();
+        self.term_table.for_each_known(values, term, |value, id| {
+            if (id as usize) < terms {
+                found(value, id);
+            }
+        });
+    }
+
     #[inline]
     pub fn names_of(&self, label: u32) -> Range<usize> {
         let ends = self.first_names.get(label as usize..label as usize + 2);
         ends.map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
     }
 
-    /// Starts to load what is known of some names.
-    #[inline]
-    pub fn prefetch_names(&self, names: impl Iterator<Item = usize>) {
+    /// Starts to load the terms and records of some names. Where the terms lie must be loaded first.
+    #[inline(always)]
+    fn prefetch_terms(&self, names: impl Iterator<Item = usize> + Clone) {
+        for name in names.clone() {
+            self.terms.prefetch_span(name);
+            prefetch_ends(&self.names, name..name + 1);
+        }
         for name in names {
-            let first_term = self.terms.span(name).start;
-            prefetch(&self.names, name);
-            prefetch(self.terms.entries(), first_term);
-            prefetch(&self.expected, first_term);
+            prefetch_ends(self.terms.entries(), self.terms.span(name));
         }
     }
 
-    /// Starts to load all that is known of some labels' first names.
-    pub fn prefetch(&self, labels: &[Entry]) {
-        let names = || labels.iter().filter_map(|label| self.names_of(label.id).next());
-        self.prefetch_names(names());
-        for name in names() {
-            prefetch(&self.traits, name);
-            prefetch(self.runs(name), 0);
+    /// The same, with their expected shares.
+    pub fn prefetch_names(&self, names: &[Entry]) {
+        self.prefetch_terms(names.iter().map(|name| name.index()));
+        for name in names {
+            prefetch_ends(&self.expected, self.terms.span(name.index()));
+        }
+    }
+
+    /// Starts to load the terms and records of some labels' first names.
+    pub fn prefetch_first_names(&self, labels: &[Entry]) {
+        let first_names = &*self.first_names;
+        for label in labels {
+            prefetch(first_names, label.index());
+        }
+        let names = labels.iter().filter_map(|label| first_names.get(label.index()));
+        self.prefetch_terms(names.map(|&name| name as usize));
+    }
+
+    /// Starts to load the rest of what is known of them.
+    pub fn prefetch_details(&self, labels: &[Entry]) {
+        for name in labels.iter().filter_map(|label| self.names_of(label.id).next()) {
+            prefetch_ends(&self.traits, name..name + 1);
+            prefetch_ends(&self.expected, self.terms.span(name));
+            prefetch_start(self.runs(name));
+            prefetch(self.runs(name), self.runs(name).len());
+            for term in self.terms.row(name) {
+                prefetch(&self.term_records, term.index());
+                prefetch(&self.is_whole, term.index());
+            }
         }
     }
 

@@ -150,6 +150,7 @@ impl Indexer<'_> {
         }
         NameIndex {
             term_table: self.lexicon.term_table.clone(),
+            shapes: self.lexicon.shapes.clone(),
             is_whole: self.lexicon.is_whole.clone().into(),
             first_names: first_names(names.iter().map(|name| name.label), self.label_counts.len()).into(),
             by_term: by_term.finish((terms.width(), names.len()), |row| keep_best(row, NAMES_A_TERM)),

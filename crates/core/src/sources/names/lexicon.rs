@@ -1,5 +1,6 @@
 //! The names of all labels, cut into terms. All folds share it.
 
+use super::forms::{Shapes, shape};
 use super::grams;
 use crate::features::{Vectoriser, Zone};
 use crate::labels::NameKind;
@@ -31,6 +32,12 @@ pub(super) struct Spelling {
     pub hash: u64,
 }
 
+/// One word of a name, before its terms have ids.
+struct CutWord {
+    terms: WordTerms,
+    shape: Option<u32>,
+}
+
 struct Spellings<W> {
     names: Vec<Spelling>,
     words: Vec<W>,
@@ -41,6 +48,7 @@ pub(super) struct Lexicon {
     pub term_table: TermTable,
     /// For each term, 1 for a whole word and 0 for a stem.
     pub is_whole: Vec<u8>,
+    pub shapes: Shapes,
     /// For each column of the vectors that stands for a term, the same term's id here, if it has one.
     pub of_columns: Vec<Option<u32>>,
     /// In the order of their labels.
@@ -52,9 +60,10 @@ pub(super) struct Lexicon {
 }
 
 /// Cuts the names of some labels. One that has no example and is not listed is never proposed.
-fn cut(labels: Range<usize>, training: &Training, vectoriser: &Vectoriser) -> Spellings<WordTerms> {
+fn cut(labels: Range<usize>, training: &Training, vectoriser: &Vectoriser) -> Spellings<CutWord> {
     let mut cut = Spellings { names: Vec::new(), words: Vec::new(), runs: Vec::new() };
     let mut text = Text::default();
+    let mut joined = Vec::new();
     for label in labels.map(|label| label as u32) {
         if !training.may_propose(label, training.labels.examples_of(label)) {
             continue;
@@ -62,15 +71,20 @@ fn cut(labels: Range<usize>, training: &Training, vectoriser: &Vectoriser) -> Sp
         let first = cut.names.len();
         for name in training.labels.spellings(label) {
             vectoriser.tokenisation.unlimited().read(name.text, &mut text);
-            let hash = text.terms.iter().fold(0u64, |hash, word| hash.rotate_left(5) ^ word.whole);
+            let first_word = cut.words.len();
+            cut.words
+                .extend(text.terms().map(|(word, terms)| CutWord { terms, shape: shape(word.as_bytes()) }));
+            let hash = cut.words[first_word..]
+                .iter()
+                .fold(0u64, |hash, word| hash.rotate_left(5) ^ word.terms.whole);
             // Languages often share a name.
             if cut.names[first..].iter().rev().take(RECENT_NAMES).any(|other| other.hash == hash) {
+                cut.words.truncate(first_word);
                 continue;
             }
-            let first_word = cut.words.len();
             let first_run = cut.runs.len();
-            cut.words.extend(&text.terms);
-            grams::for_each(&text.words, |hash, _| cut.runs.push(hash));
+            text.words.join(usize::MAX, &mut joined);
+            cut.runs.extend(grams::runs(&joined));
             let words = first_word..cut.words.len();
             cut.names.push(Spelling { label, kind: name.kind, words, runs: first_run..cut.runs.len(), hash });
         }
@@ -82,14 +96,15 @@ fn cut(labels: Range<usize>, training: &Training, vectoriser: &Vectoriser) -> Sp
 const RECENT_NAMES: usize = 32;
 
 /// Gives terms ids, in the order of their first use.
-struct Numbering<'a> {
+struct TermIds<'a> {
     vectoriser: &'a Vectoriser,
     table: TermTableBuilder,
+    shapes: Vec<u32>,
     is_whole: Vec<u8>,
     of_columns: Vec<Option<u32>>,
 }
 
-impl Numbering<'_> {
+impl TermIds<'_> {
     fn id(&mut self, term: Term, is_whole: bool) -> Option<u32> {
         let id = self.table.add(term)?;
         if id as usize == self.is_whole.len() {
@@ -101,11 +116,11 @@ impl Numbering<'_> {
         Some(id)
     }
 
-    fn word(&mut self, word: &WordTerms) -> Option<Word> {
-        Some(Word {
-            whole: self.id(word.whole, true)?,
-            stem: word.stem.and_then(|stem| self.id(stem, false)),
-        })
+    fn word(&mut self, CutWord { terms, shape }: &CutWord) -> Option<Word> {
+        let known = self.is_whole.len();
+        let whole = self.id(terms.whole, true)?;
+        self.shapes.extend(shape.filter(|_| whole as usize == known));
+        Some(Word { whole, stem: terms.stem.and_then(|stem| self.id(stem, false)) })
     }
 }
 
@@ -114,8 +129,13 @@ impl Lexicon {
         let labels = training.labels.len();
         training.watch.begin("reading label names", labels as u64);
         let of_columns = vec![None; vectoriser.terms()];
-        let mut numbering =
-            Numbering { vectoriser, table: TermTableBuilder::default(), is_whole: Vec::new(), of_columns };
+        let mut term_ids = TermIds {
+            vectoriser,
+            table: TermTableBuilder::default(),
+            shapes: Vec::new(),
+            is_whole: Vec::new(),
+            of_columns,
+        };
         let mut all = Spellings { names: Vec::new(), words: Vec::new(), runs: Vec::new() };
         let cut_some = |labels: Range<usize>| {
             training.watch.advance(labels.len() as u64).map(|()| cut(labels, training, vectoriser))
@@ -125,7 +145,7 @@ impl Lexicon {
                 let first_word = all.words.len();
                 let first_run = all.runs.len();
                 all.words
-                    .extend(some.words[name.words.clone()].iter().filter_map(|word| numbering.word(word)));
+                    .extend(some.words[name.words.clone()].iter().filter_map(|word| term_ids.word(word)));
                 all.runs.extend_from_slice(&some.runs[name.runs.clone()]);
                 all.names.push(Spelling {
                     words: first_word..all.words.len(),
@@ -139,9 +159,10 @@ impl Lexicon {
             return Err(Error::Data("the labels' names are past the limit of 4 GB".into()));
         }
         Ok(Self {
-            term_table: numbering.table.finish().0,
-            is_whole: numbering.is_whole,
-            of_columns: numbering.of_columns,
+            term_table: term_ids.table.finish().0,
+            is_whole: term_ids.is_whole,
+            shapes: Shapes::new(&term_ids.shapes),
+            of_columns: term_ids.of_columns,
             first_names: first_names(all.names.iter().map(|name| name.label), labels),
             names: all.names,
             words: all.words,

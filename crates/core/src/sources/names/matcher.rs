@@ -1,25 +1,27 @@
 //! Finds the names that an item has, and describes each candidate by the best of its names.
 
+use super::forms::Forms;
 use super::grams::Grams;
-use super::index::NameIndex;
+use super::index::{NameIndex, WordRecord};
 use super::indexing;
-use super::measures::{Comparison, Fit, NameMeasures};
+use super::measures::{Comparison, Fit, NameGlance, NameMeasures};
 use super::presence::Presence;
 use super::rivals::Rivals;
-use crate::evidence::{CandidatePool, Part};
+use crate::evidence::{CandidatePool, Measure, Measures, Part};
 use crate::features::Item;
 use crate::sources::{Findings, Ground, Material, Reason, Request, Scorer, Source, Training};
-use crate::sparse::{Accumulator, Entry, keep_at_least, keep_best, keep_first_of_each, rank, sum_repeats};
-use crate::text::Term;
+use crate::sparse::{Accumulator, Entry, Numbering, keep_at_least, keep_best, rank, sum_repeats};
+use crate::text::{Term, Text};
 use crate::{Input, Result};
 use serde::{Deserialize, Serialize};
+use std::hint::select_unpredictable;
 
-/// The breadth where most labels have no example.
-const BROAD: usize = 2;
 /// A word's usual inverse document frequency, by which a text's length is brought to TF-IDF's scale.
 const USUAL_RARITY: f32 = 5.0;
 /// The best names are taken at this many for each label that is wanted, since some belong to the same.
 const NAMES_A_LABEL: usize = 2;
+/// The names of a label that a glance takes in: as a rule, its preferred ones in two languages.
+const GLANCED_NAMES: usize = 2;
 
 /// How the names that were found become labels.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -62,9 +64,12 @@ const LIMITS: Limits = Limits {
     form_words: 48,
     first_names: 3,
     breadth: 1,
-    choice: Choice::BestName { surplus: 6 },
+    choice: Choice::BestName { surplus: 3 },
     least_echo: 0.01,
 };
+
+/// Where most labels have no example.
+const BROAD_LIMITS: Limits = Limits { breadth: 2, choice: Choice::BestName { surplus: 6 }, ..LIMITS };
 
 /// The labels' names, searchable by their terms.
 #[derive(Serialize, Deserialize)]
@@ -82,6 +87,7 @@ impl NameMatching {
 
 impl Source for NameMatching {
     type Measures = NameMeasures;
+    const GLANCES: &[Measure] = NameGlance::ALL;
     const INPUTS: &[Input] = &[Input::Texts, Input::Graph];
     const READS_VECTORS: bool = true;
     const ALSO_NEEDS: &str = "words in it";
@@ -95,7 +101,7 @@ impl Source for NameMatching {
         let without_examples = training.labels.examples.iter().zip(training.known_without_examples);
         let unused = without_examples.filter(|&(&examples, &is_known)| examples == 0 && is_known).count();
         let is_broad = training.describes && 2 * unused > training.labels.len();
-        let limits = if is_broad { Limits { breadth: BROAD, ..LIMITS } } else { LIMITS };
+        let limits = if is_broad { BROAD_LIMITS } else { LIMITS };
         Ok(Self { limits, index: indexing::build(training)? })
     }
 
@@ -108,9 +114,12 @@ impl Source for NameMatching {
         Box::new(Matcher {
             index: &self.index,
             limits: self.limits,
-            presence: Presence::new(terms),
+            presence: Presence::default(),
+            forms: Forms::default(),
             echoes: Accumulator::new(terms),
-            rivals: Rivals::new(terms),
+            echoing: Vec::new(),
+            rivals: Rivals::default(),
+            labels: Numbering::default(),
             coverage: Accumulator::for_long_rows(self.index.names.len()),
             found: Vec::new(),
             is_prepared: false,
@@ -123,12 +132,17 @@ struct Matcher<'a> {
     index: &'a NameIndex,
     limits: Limits,
     presence: Presence,
+    forms: Forms,
     /// For each term, the strength of the candidates whose first name has it.
     echoes: Accumulator,
+    /// Those first names.
+    echoing: Vec<Entry>,
     rivals: Rivals,
     /// By name.
     coverage: Accumulator,
     found: Vec<Entry>,
+    /// Those that are proposed.
+    labels: Numbering,
     /// Whether the echoes, the rivals and the runs are those of the latest item.
     is_prepared: bool,
     grams: Grams,
@@ -144,11 +158,14 @@ impl Matcher<'_> {
         let by_term = &self.index.by_term;
         let terms = self.presence.all().iter().map(|present| Entry::new(present.term, present.stress));
         self.found.clear();
-        self.found.extend(terms.filter(|term| by_term.span(term.index()).len() <= self.limits.common));
+        self.found.extend(terms);
         by_term.prefetch_rows(&self.found);
         self.coverage.clear();
         for term in &self.found {
-            self.coverage.add(by_term.row(term.index()), term.value);
+            let names = by_term.row(term.index());
+            if names.len() <= self.limits.common {
+                self.coverage.add(names, term.value);
+            }
         }
         self.found.clear();
         self.found.extend(self.coverage.entries());
@@ -165,11 +182,14 @@ impl Matcher<'_> {
         if std::mem::replace(&mut self.is_prepared, true) {
             return;
         }
+        whole.candidates().clone_into(&mut self.echoing);
+        keep_at_least(&mut self.echoing, self.limits.least_echo.next_up());
+        for candidate in &mut self.echoing {
+            candidate.id = self.index.names_of(candidate.id).next().map_or(u32::MAX, |name| name as u32);
+        }
         self.echoes.clear();
-        for candidate in
-            whole.candidates().iter().filter(|candidate| candidate.value > self.limits.least_echo)
-        {
-            self.echoes.add_with(self.index.first_terms(candidate.id), |_| candidate.value);
+        for name in &self.echoing {
+            self.echoes.add_with(self.index.terms.row(name.index()), |_| name.value);
         }
         self.grams.read(item.zones().map(|text| &text.words), self.limits.opening_words);
         self.rivals.read(&self.found, self.index, &self.presence);
@@ -183,7 +203,7 @@ impl Scorer for Matcher<'_> {
         ranking: &mut Vec<Entry>,
     ) -> &mut dyn Findings {
         let limit = limit.saturating_mul(self.limits.breadth);
-        self.presence.read(item, self.index, self.limits.form_words);
+        self.presence.read(item, self.index, self.limits.form_words, &mut self.forms);
         self.is_prepared = false;
         self.find_names();
         let mut found = std::mem::take(&mut self.found);
@@ -196,10 +216,11 @@ impl Scorer for Matcher<'_> {
                 rank(&mut found, limit);
                 ranking.extend(found.iter().map(label_of));
                 sum_repeats(ranking);
+                rank(ranking, limit);
             }
             Choice::BestName { surplus } => {
                 keep_best(&mut found, limit.saturating_mul(surplus));
-                self.index.prefetch_names(found.iter().map(|name| name.index()));
+                self.index.prefetch_names(&found);
                 for name in &mut found {
                     let terms = self.index.expected_terms(name.index());
                     let coverage =
@@ -208,20 +229,37 @@ impl Scorer for Matcher<'_> {
                 }
                 rank(&mut found, limit.saturating_mul(NAMES_A_LABEL));
                 ranking.extend(found.iter().map(label_of));
-                keep_first_of_each(ranking);
+                self.labels.keep_first_of_each(ranking);
+                if limit > 0 {
+                    ranking.truncate(limit);
+                }
             }
         }
         self.found = found;
-        rank(ranking, limit);
         self
     }
 }
 
 impl Findings for Matcher<'_> {
+    fn glance(&mut self, whole: &CandidatePool, part: Part) {
+        let Self { index, presence, .. } = &*self;
+        index.prefetch_first_names(whole.candidates());
+        let mut rows = part.typed::<NameGlance>();
+        for (slot, candidate) in whole.candidates().iter().enumerate() {
+            let names = index.names_of(candidate.id).take(GLANCED_NAMES);
+            let covered = names.map(|name| (name, presence.coverage(index.terms.row(name))));
+            let Some((name, coverage)) = covered.reduce(|a, b| select_unpredictable(b.1 > a.1, b, a)) else {
+                continue;
+            };
+            let WordRecord { precision, recall, rarity } = index.names[name].record;
+            rows[slot] = NameGlance { coverage, precision, recall, rarity };
+        }
+    }
+
     fn describe(&mut self, item: &Item, pool: &CandidatePool, whole: &CandidatePool, part: Part) {
-        self.index.prefetch(pool.candidates());
+        self.index.prefetch_details(pool.candidates());
         self.prepare(item, whole);
-        let words: usize = item.zones().iter().map(|text| text.terms.len()).sum();
+        let words: usize = item.zones().iter().map(|text| text.words.len()).sum();
         let length = USUAL_RARITY * (words as f32).sqrt();
         let comparison =
             Comparison { index: self.index, presence: &self.presence, grams: &self.grams, length };
@@ -253,7 +291,7 @@ impl Findings for Matcher<'_> {
             self.index.names_of(label).flat_map(|name| self.index.terms.row(name)).collect();
         let share = |id: u32| terms.iter().find(|term| term.id == id).map_or(0.0, |term| term.value);
         let mut reasons = Vec::new();
-        for (word, own) in item.zones().into_iter().flat_map(|text| text.words.iter().zip(&text.terms)) {
+        for (word, own) in item.zones().into_iter().flat_map(Text::terms) {
             let weight: f32 = own.iter().filter_map(|term| self.index.find(term)).map(share).sum();
             if weight > 0.0 {
                 reasons.push(Reason { ground: Ground::Word(word.into()), weight });

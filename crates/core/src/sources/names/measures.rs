@@ -59,6 +59,16 @@ measures! {
     }
 }
 
+measures! {
+    /// The same few measures for the best covered of a label's first names, which is quick to find.
+    pub struct NameGlance {
+        coverage: "coverage of a first name", LINEAR;
+        precision: "precision of a first name", log(0.003);
+        recall: "recall of a first name", LINEAR;
+        rarity: "rarity of a first name", LINEAR;
+    }
+}
+
 /// An item's words, as names are compared with them.
 pub(super) struct Comparison<'a> {
     pub index: &'a NameIndex,

@@ -4,6 +4,7 @@
 //! texts. Its *coverage* in a text is the share of that weight that the text has. What the examples
 //! show of each term, over all the labels whose names have it, carries over to labels that have none.
 
+mod forms;
 mod grams;
 mod index;
 mod indexing;

@@ -3,61 +3,64 @@
 use super::index::NameIndex;
 use super::measures::NameMeasures;
 use super::presence::Presence;
-use crate::sparse::{Accumulator, Entry};
+use crate::sparse::{Entry, Numbering};
 
 /// With this much coverage an item has a name whole, but for rounding.
 const WHOLE: f32 = 0.999;
 /// The best names that are a name's rivals.
 const RIVALS: usize = 16;
 
-/// For one item at a time, by term.
-pub(super) struct Rivals {
-    /// The most words of a rival that has the term, and that the item has whole.
-    longest: Accumulator,
-    /// The best expected coverage of a rival that has it.
-    best: Accumulator,
+/// The rivals that have one term.
+#[derive(Clone, Copy, Default)]
+struct Best {
+    /// The most words of one that the item has whole.
+    words: f32,
+    expected_coverage: f32,
 }
 
-fn raise(most: &mut Accumulator, terms: &[Entry], value: f32) {
-    for term in terms {
-        let more = value - most.get(term.id);
-        if more > 0.0 {
-            most.add(&[Entry::new(term.id, more)], 1.0);
-        }
-    }
+/// For one item at a time.
+#[derive(Default)]
+pub(super) struct Rivals {
+    terms: Numbering,
+    /// By a term's number.
+    best: Vec<Best>,
 }
 
 impl Rivals {
-    pub fn new(terms: usize) -> Self {
-        Self { longest: Accumulator::new(terms), best: Accumulator::new(terms) }
-    }
-
     /// Takes the first of the `names` that were found for an item, which are best first.
     pub fn read(&mut self, names: &[Entry], index: &NameIndex, presence: &Presence) {
-        self.longest.clear();
+        let rivals = || names.iter().take(RIVALS).map(|name| name.index());
+        self.terms.clear();
         self.best.clear();
-        for name in names.iter().take(RIVALS).map(|name| name.index()) {
-            let terms = index.terms.row(name);
-            let coverage = presence.coverage(terms);
-            if coverage > WHOLE {
-                raise(&mut self.longest, terms, index.names[name].words);
+        self.best
+            .resize(1 + rivals().map(|name| index.terms.span(name).len()).sum::<usize>(), Best::default());
+        for name in rivals() {
+            let mut coverage = 0.0;
+            let mut expected_coverage = 0.0;
+            for (term, expected) in index.expected_terms(name) {
+                let present = presence.of(term.id);
+                coverage += term.value * present.count.min(1.0);
+                expected_coverage += expected * present.degree();
             }
-            if coverage > 0.0 {
-                let expected = index
-                    .expected_terms(name)
-                    .map(|(term, share)| share * presence.of(term.id).degree())
-                    .sum();
-                raise(&mut self.best, terms, expected);
+            if coverage == 0.0 {
+                continue;
+            }
+            let words = if coverage > WHOLE { index.names[name].words } else { 0.0 };
+            for term in index.terms.row(name) {
+                let best = &mut self.best[self.terms.add(term.id)];
+                best.words = best.words.max(words);
+                best.expected_coverage = best.expected_coverage.max(expected_coverage);
             }
         }
     }
 
     /// Adds to the measures of a name that has these terms.
     pub fn describe(&self, terms: &[Entry], row: &mut NameMeasures) {
-        let covering = terms.iter().map(|term| self.longest.get(term.id)).reduce(f32::min).unwrap_or(0.0);
+        let best = |term: &Entry| self.best[self.terms.get(term.id)];
+        let covering = terms.iter().map(|term| best(term).words).reduce(f32::min).unwrap_or(0.0);
         row.longer_name = (covering - row.words).max(0.0);
         if let Some(weightiest) = terms.iter().max_by(|a, b| a.value.total_cmp(&b.value)) {
-            row.outdone = (self.best.get(weightiest.id) - row.expected_coverage).max(0.0);
+            row.outdone = (best(weightiest).expected_coverage - row.expected_coverage).max(0.0);
         }
     }
 }

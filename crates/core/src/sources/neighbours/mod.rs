@@ -10,45 +10,31 @@
 mod postings;
 mod scoreboard;
 mod similarities;
+mod votes;
 
 use super::source::{Findings, Ground, Reason, Request, Scorer, Source, Training};
+use crate::dense::floats::higher;
 use crate::dense::{Index, Nearest, Probe};
-use crate::evidence::{CandidatePool, Part, measures};
+use crate::evidence::{CandidatePool, Measure, Measures, Part, measures};
 use crate::features::Item;
-use crate::sparse::{Accumulator, Entry, Matrix, keep_largest, rank};
+use crate::sparse::{Entry, Matrix, keep_largest, rank};
 use crate::store::Strings;
 use crate::{Input, Result};
 use postings::Postings;
 use serde::{Deserialize, Serialize};
 use similarities::Similarities;
+use votes::{VoteMeasures, Votes};
 
 /// Features of an example that are indexed. The lighter ones of a long text cost more than they tell.
 const INDEXED: usize = 96;
 /// Examples of a label that a candidate is compared with directly.
 const SAMPLE: usize = 16;
-/// A neighbour's vote is its similarity to this power, so that the nearest few decide.
-const VOTE_POWER: i32 = 3;
 
 measures! {
-    /// What the examples nearest to an item say of a label.
+    /// How like an item a label's examples are.
     pub struct NeighbourMeasures {
-        vote: "vote", log(1e-4);
-        /// Its share of the neighbours' plain similarities.
-        flat_vote: "flat vote", log(0.01);
-        /// Its share of the votes of the neighbours by text alone.
-        text_vote: "vote by text", log(0.003);
         nearest_with_it: "nearest with it", log(0.02);
         mean_similarity: "mean of its examples", log(0.003);
-        nearest_of_all: "nearest of all", log(0.02);
-        all_votes: "all votes", log(1e-3);
-        /// How many labels a neighbour has, on average.
-        neighbour_labels: "neighbours' labels", log(1.0);
-        /// Its share of the votes, when each is split among the neighbour's labels.
-        split_vote: "lightly labelled vote", log(0.001);
-        /// The item's features that some example is indexed by.
-        known_features: "known features", log(1.0);
-        /// Their share of its squared length.
-        known_weight: "known weight", LINEAR;
     }
 }
 
@@ -61,7 +47,11 @@ struct Limits {
     budget: usize,
 }
 
-const LIMITS: Limits = Limits { neighbours: 40, budget: 8000 };
+const NEIGHBOURS: u16 = 40;
+/// Lists grow with the examples, and so does the budget that reads all the telling ones.
+const EXAMPLES_AN_ENTRY: usize = 10;
+const LEAST_BUDGET: usize = 3000;
+const MOST_BUDGET: usize = 8000;
 
 /// The examples, searchable by similarity.
 #[derive(Serialize, Deserialize)]
@@ -106,6 +96,7 @@ fn dense_similarity(cosine: f32) -> f32 {
 
 impl Source for Neighbours {
     type Measures = NeighbourMeasures;
+    const GLANCES: &[Measure] = VoteMeasures::ALL;
     const INPUTS: &[Input] = &[Input::Texts, Input::Graph, Input::Features];
     const READS_VECTORS: bool = true;
 
@@ -123,7 +114,10 @@ impl Source for Neighbours {
             sample.extend(examples.iter().step_by(examples.len().div_ceil(SAMPLE).max(1)));
         });
         Ok(Self {
-            limits: LIMITS,
+            limits: Limits {
+                neighbours: NEIGHBOURS,
+                budget: (training.truth.height() / EXAMPLES_AN_ENTRY).clamp(LEAST_BUDGET, MOST_BUDGET),
+            },
             index,
             postings,
             terms: training.featuriser.vectoriser.as_ref().map_or(0, |vectoriser| vectoriser.terms()),
@@ -152,22 +146,14 @@ impl Source for Neighbours {
 struct Search<'a> {
     source: &'a Neighbours,
     similarities: Similarities<'a>,
-    /// By label.
-    votes: Accumulator,
+    votes: Votes,
+    /// Those of the nearest by text, unless they are the same.
+    text_votes: Votes,
     nearest: Vec<Entry>,
     nearest_by_text: Vec<Entry>,
     dense: Option<Nearest<'a>>,
     /// Those of the block's items, for a dense search.
     probes: Vec<Probe>,
-}
-
-fn vote(neighbour: &Entry) -> f32 {
-    neighbour.value.powi(VOTE_POWER)
-}
-
-/// A sum that can be divided by.
-fn total(nearest: &[Entry], value: impl Fn(&Entry) -> f32) -> f32 {
-    nearest.iter().map(value).sum::<f32>() + f32::MIN_POSITIVE
 }
 
 impl<'a> Search<'a> {
@@ -179,7 +165,8 @@ impl<'a> Search<'a> {
                 source.postings.as_ref(),
                 source.limits.neighbours.into(),
             ),
-            votes: Accumulator::new(source.truth.width()),
+            votes: Votes::default(),
+            text_votes: Votes::default(),
             nearest: Vec::new(),
             nearest_by_text: Vec::new(),
             dense: source.dense.as_ref().map(Nearest::new),
@@ -217,62 +204,58 @@ impl Scorer for Search<'_> {
         } else {
             self.find_nearest(&request.item.vector);
         }
-        let all_votes = total(&self.nearest, vote);
-        self.votes.add_rows(&self.source.truth, &self.nearest, |similarity| {
-            similarity.powi(VOTE_POWER) / all_votes
-        });
-        self.votes.drain_into(ranking);
+        self.votes.count(&self.nearest, &self.source.truth);
+        ranking.extend(self.votes.shares());
         rank(ranking, request.limit);
         self
     }
 }
 
 impl Findings for Search<'_> {
-    fn describe(&mut self, _item: &Item, pool: &CandidatePool, _whole: &CandidatePool, part: Part) {
-        let Neighbours { truth, samples, .. } = self.source;
-        samples.prefetch_rows(pool.candidates());
-        truth.prefetch_rows(&self.nearest_by_text);
-        let all_votes = total(&self.nearest, vote);
-        let weighted_labels = |near: &Entry| truth.span(near.index()).len() as f32 * vote(near) / all_votes;
-        let of_item = NeighbourMeasures {
+    fn glance(&mut self, whole: &CandidatePool, part: Part) {
+        let votes = &self.votes;
+        let text_votes = if self.nearest_by_text == self.nearest {
+            votes
+        } else {
+            self.text_votes.count(&self.nearest_by_text, &self.source.truth);
+            &self.text_votes
+        };
+        let of_item = VoteMeasures {
             nearest_of_all: self.nearest.first().map_or(0.0, |nearest| nearest.value),
-            all_votes,
-            neighbour_labels: self.nearest.iter().map(weighted_labels).sum(),
+            all_votes: votes.all_power,
+            neighbour_labels: votes.mean_labels,
             known_features: self.similarities.known_features as f32,
             known_weight: self.similarities.known_weight,
-            ..NeighbourMeasures::default()
+            ..VoteMeasures::default()
         };
+        let mut rows = part.typed::<VoteMeasures>();
+        for (slot, candidate) in whole.candidates().iter().enumerate() {
+            let vote = votes.of(candidate.id);
+            rows[slot] = VoteMeasures {
+                vote: vote.power,
+                flat_vote: vote.similarity / votes.all_similarity,
+                split_vote: vote.split_power / votes.all_power,
+                text_vote: text_votes.of(candidate.id).power / text_votes.all_power,
+                ..of_item
+            };
+        }
+    }
 
+    fn describe(&mut self, _item: &Item, pool: &CandidatePool, _whole: &CandidatePool, part: Part) {
+        let samples = &self.source.samples;
+        samples.prefetch_rows(pool.candidates());
         let mut rows = part.typed::<NeighbourMeasures>();
         for (slot, candidate) in pool.candidates().iter().enumerate() {
             let sample = samples.row(candidate.index());
-            let mut row = of_item;
+            let mut nearest_with_it = self.votes.of(candidate.id).nearest;
+            let mut sum = 0.0;
             for example in sample {
                 let similarity = self.similarities.get(example.id);
-                row.nearest_with_it = row.nearest_with_it.max(similarity);
-                row.mean_similarity += similarity;
+                nearest_with_it = higher(nearest_with_it, similarity);
+                sum += similarity;
             }
-            row.mean_similarity /= sample.len().max(1) as f32;
-            rows[slot] = row;
-        }
-
-        let all_similarities = total(&self.nearest, |near| near.value);
-        for near in &self.nearest {
-            let labels = truth.row(near.index());
-            pool.for_each_among(labels, |_, slot| {
-                let row = &mut rows[slot];
-                row.vote += vote(near);
-                row.flat_vote += near.value / all_similarities;
-                row.nearest_with_it = row.nearest_with_it.max(near.value);
-                row.split_vote += vote(near) / all_votes / labels.len() as f32;
-            });
-        }
-
-        let all_text_votes = total(&self.nearest_by_text, vote);
-        for near in &self.nearest_by_text {
-            pool.for_each_among(truth.row(near.index()), |_, slot| {
-                rows[slot].text_vote += vote(near) / all_text_votes
-            });
+            rows[slot] =
+                NeighbourMeasures { nearest_with_it, mean_similarity: sum / sample.len().max(1) as f32 };
         }
     }
 
@@ -307,7 +290,7 @@ mod tests {
             let mut best: Vec<f32> =
                 similarities.iter().copied().filter(|&similarity| similarity > 0.0).collect();
             best.sort_by(|a, b| b.total_cmp(a));
-            best.truncate(LIMITS.neighbours.into());
+            best.truncate(NEIGHBOURS.into());
             assert!(!best.is_empty() && search.nearest.len() == best.len());
             for (found, expected) in search.nearest.iter().zip(best) {
                 assert!((found.value - expected).abs() < ROUNDING);

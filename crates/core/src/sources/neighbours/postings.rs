@@ -4,15 +4,15 @@ use crate::sparse::{Entry, Matrix};
 use crate::store::file::valid_offsets;
 use crate::store::{Array, prefetch};
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::{prelude::*, u32x16};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// With more examples, a sum for each would leave the processor's caches anyway.
 const EXAMPLE_BITS: u32 = 19;
 const WEIGHT_BITS: u32 = u32::BITS - EXAMPLE_BITS;
-const LINE_POSTINGS: usize = 64 / size_of::<Posting>();
-/// Lines of a list that are prefetched. Past these, the processor sees the pattern by itself.
-const PREFETCHED_LINES: usize = 12;
+/// Postings that are unpacked at once.
+pub(super) const LANES: usize = 16;
 
 /// An example, below its weight from 0 to 1.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,11 +31,12 @@ impl Posting {
         self.0 % (1 << EXAMPLE_BITS)
     }
 
-    /// Its weight times a whole number below 2¹⁶, rounded.
-    #[inline]
-    pub fn times(self, factor: u32) -> u16 {
+    /// The examples of some postings, and their weights times a whole number below 2¹⁶, rounded.
+    #[inline(always)]
+    pub fn unpack<S: Simd>(simd: S, postings: &[Self; LANES], factor: u32) -> [u32x16<S>; 2] {
         const HALF: u32 = 1 << (WEIGHT_BITS - 1);
-        (((self.0 >> EXAMPLE_BITS) * factor + HALF) >> WEIGHT_BITS) as u16
+        let bits = u32x16::from_slice(simd, bytemuck::cast_slice(postings));
+        [bits & ((1 << EXAMPLE_BITS) - 1), ((bits >> EXAMPLE_BITS) * factor + HALF) >> WEIGHT_BITS]
     }
 }
 
@@ -74,11 +75,14 @@ impl Postings {
         &self.postings[span]
     }
 
+    /// All postings from one on.
     #[inline]
-    pub fn prefetch(&self, span: Range<usize>) {
-        let postings = &*self.postings;
-        for index in span.step_by(LINE_POSTINGS).take(PREFETCHED_LINES) {
-            prefetch(postings, index);
-        }
+    pub fn from(&self, start: usize) -> &[Posting] {
+        &self.postings[start..]
+    }
+
+    #[inline]
+    pub fn prefetch_span(&self, feature: usize) {
+        prefetch(&self.offsets, feature);
     }
 }

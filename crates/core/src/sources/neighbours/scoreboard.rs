@@ -3,21 +3,32 @@
 //! No weight is negative, so sums only grow, and one can become one of the best only as it crosses the least
 //! of those. That spares the pass over all touched sums that an [`Accumulator`](crate::sparse::Accumulator) needs.
 
-use super::postings::Posting;
-use crate::sparse::{Entry, keep_best, rank};
+use super::postings::{LANES, Posting};
+use crate::sparse::{Entry, keep_at_least, rank};
+use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 
 /// The value 1 in a sum. Sums are cosines, and at two bytes each more of them stay in cache.
 const ONE: f32 = (1 << 15) as f32;
-/// Postings that are added between two looks at the number of contenders.
-const CHUNK: usize = 128;
+/// Postings that are added at once, whichever lists they come from.
+const CHUNK: usize = 256;
 /// The contenders are cut back when they are this many times the limit, so that cuts are rare.
-const SLACK: usize = 4;
+const SLACK: usize = 3;
 /// Wiping this many sums in a row takes as long as finding one again.
 const WIPED_FOR_ONE: usize = 16;
 
+/// Postings that wait to be added, up to `len`.
+struct Waiting {
+    examples: [u32; CHUNK + 2 * LANES],
+    amounts: [u32; CHUNK + 2 * LANES],
+    len: usize,
+}
+
 /// One row of sums at a time.
 pub(super) struct Scoreboard<'a> {
+    /// By example. Their number is a power of two, so that a mask can stand in for a check of the bounds.
     sums: Vec<u16>,
+    examples: usize,
+    waiting: Waiting,
     added: Vec<&'a [Posting]>,
     limit: usize,
     /// A sum must pass this to be among the best.
@@ -32,9 +43,11 @@ impl<'a> Scoreboard<'a> {
     /// No sums yet for so many `examples`, of which the best `limit` are wanted.
     pub fn new(examples: usize, limit: usize) -> Self {
         let limit = limit.max(1);
-        let contenders = vec![0; SLACK * limit + CHUNK + 1];
+        let contenders = vec![0; SLACK * limit + CHUNK + 2 * LANES];
         Self {
-            sums: vec![0; examples],
+            sums: vec![0; examples.next_power_of_two()],
+            examples,
+            waiting: Waiting { examples: [0; _], amounts: [0; _], len: 0 },
             added: Vec::new(),
             limit,
             least: 0,
@@ -47,8 +60,8 @@ impl<'a> Scoreboard<'a> {
     /// Sets all sums to 0.
     pub fn clear(&mut self) {
         let postings: usize = self.added.iter().map(|list| list.len()).sum();
-        if WIPED_FOR_ONE * postings > self.sums.len() {
-            self.sums.fill(0);
+        if WIPED_FOR_ONE * postings > self.examples {
+            self.sums[..self.examples].fill(0);
         } else {
             for list in &self.added {
                 for posting in *list {
@@ -57,11 +70,12 @@ impl<'a> Scoreboard<'a> {
             }
         }
         self.added.clear();
+        self.waiting.len = 0;
         self.least = 0;
         self.len = 0;
     }
 
-    /// An example's sum.
+    /// An example's sum, as of the last [`best_into`](Self::best_into).
     #[inline]
     pub fn get(&self, example: u32) -> f32 {
         self.sums.get(example as usize).map_or(0.0, |&sum| f32::from(sum) / ONE)
@@ -72,18 +86,15 @@ impl<'a> Scoreboard<'a> {
         let Self { sums, contenders, best, .. } = self;
         best.clear();
         // A sum is taken out for a moment, so that a repeat finds none.
-        for &example in &contenders[..self.len] {
-            let sum = std::mem::take(&mut sums[example as usize]);
-            if sum > 0 {
-                best.push(Entry::new(example, f32::from(sum)));
-            }
-        }
+        let taken = |&example: &u32| Entry::new(example, std::mem::take(&mut sums[example as usize]).into());
+        best.extend(contenders[..self.len].iter().map(taken));
+        keep_at_least(best, 1.0);
         for entry in &*best {
             sums[entry.index()] = entry.value as u16;
         }
-        keep_best(best, self.limit);
-        if best.len() == self.limit {
-            self.least = best.iter().map(|entry| entry.value as u16).min().unwrap_or(0);
+        rank(best, self.limit);
+        if let Some(last) = best.get(self.limit - 1) {
+            self.least = last.value as u16;
         }
         for (contender, entry) in contenders.iter_mut().zip(&*best) {
             *contender = entry.id;
@@ -91,48 +102,69 @@ impl<'a> Scoreboard<'a> {
         self.len = best.len();
     }
 
-    /// Adds `list` times a `factor` from 0 to 1.
-    #[inline]
-    pub fn add(&mut self, list: &'a [Posting], factor: f32) {
-        self.added.push(list);
-        let factor = (factor.clamp(0.0, 1.0) * ONE + 0.5) as u32;
-        for chunk in list.chunks(CHUNK) {
-            if self.len > SLACK * self.limit {
-                self.cut();
-            }
-            self.len = add_chunk(chunk, factor, self.least, &mut self.sums, &mut self.contenders, self.len);
+    /// Adds the waiting postings, and lists the examples whose sums cross `least`. Only the additions are
+    /// made one by one.
+    #[inline(always)]
+    fn add_waiting<S: Simd>(&mut self, simd: S) {
+        if self.len > SLACK * self.limit {
+            self.cut();
         }
+        let Waiting { examples, amounts, len } = &mut self.waiting;
+        let groups = len.div_ceil(LANES);
+        examples[*len..*len + LANES].fill(0);
+        amounts[*len..*len + LANES].fill(0);
+        *len = 0;
+        let examples = &examples.as_chunks::<LANES>().0[..groups];
+        let amounts = &amounts.as_chunks::<LANES>().0[..groups];
+        let sums = &mut self.sums[..];
+        let Some(mask) = sums.len().checked_sub(1) else { return };
+        let mut befores = [[0; LANES]; CHUNK / LANES + 1];
+        for ((examples, amounts), befores) in examples.iter().zip(amounts).zip(&mut befores) {
+            for lane in 0..LANES {
+                let sum = &mut sums[examples[lane] as usize & mask];
+                befores[lane] = u32::from(*sum);
+                *sum = sum.wrapping_add(amounts[lane] as u16);
+            }
+        }
+        let least = u32x16::splat(simd, self.least.into());
+        for ((examples, amounts), befores) in examples.iter().zip(amounts).zip(&befores) {
+            // One comparison for "at most `least` before, and above it now".
+            let cross = (least - u32x16::load_array_ref(simd, befores))
+                .simd_lt(u32x16::load_array_ref(simd, amounts));
+            let crossing = u32x16::load_array_ref(simd, examples).compress(cross);
+            crossing.store_slice(&mut self.contenders[self.len..self.len + LANES]);
+            self.len += cross.to_bitmask().count_ones() as usize;
+        }
+    }
+
+    /// Adds the first `len` of some `postings`, times a `factor` from 0 to 1. Those after them may be read.
+    #[inline]
+    pub fn add(&mut self, postings: &'a [Posting], len: usize, factor: f32) {
+        self.added.push(&postings[..len]);
+        let factor = (factor.clamp(0.0, 1.0) * ONE + 0.5) as u32;
+        dispatch!(Level::new(), simd => for first in (0..len).step_by(LANES) {
+            let rest = &postings[first..];
+            let [examples, amounts] = match rest.first_chunk() {
+                Some(group) => Posting::unpack(simd, group, factor),
+                None => Posting::unpack(simd, &std::array::from_fn(|lane| rest[lane.min(rest.len() - 1)]), factor),
+            };
+            let waiting = &mut self.waiting;
+            examples.store_slice(&mut waiting.examples[waiting.len..waiting.len + LANES]);
+            amounts.store_slice(&mut waiting.amounts[waiting.len..waiting.len + LANES]);
+            waiting.len += LANES.min(len - first);
+            if waiting.len >= CHUNK {
+                self.add_waiting(simd);
+            }
+        });
     }
 
     /// Sets `best` to the largest positive sums, best first.
     pub fn best_into(&mut self, best: &mut Vec<Entry>) {
+        dispatch!(Level::new(), simd => self.add_waiting(simd));
         self.cut();
         best.clear();
         best.extend(self.best.iter().map(|entry| Entry::new(entry.id, entry.value / ONE)));
-        rank(best, 0);
     }
-}
-
-/// Adds some postings, lists after the first `len` contenders those whose sums cross `least`, and returns their new number.
-#[inline(never)]
-fn add_chunk(
-    postings: &[Posting],
-    factor: u32,
-    least: u16,
-    sums: &mut [u16],
-    contenders: &mut [u32],
-    mut len: usize,
-) -> usize {
-    for posting in postings {
-        let example = posting.example();
-        let amount = posting.times(factor);
-        let before = sums[example as usize];
-        sums[example as usize] = before.wrapping_add(amount);
-        contenders[len] = example;
-        // One comparison for "at most `least` before, and above it now".
-        len += usize::from(least.wrapping_sub(before) < amount);
-    }
-    len
 }
 
 #[cfg(test)]
@@ -150,15 +182,15 @@ mod tests {
             earlier in prop::collection::btree_set(0u32..600, 0..200),
         ) {
             let posting = |(&id, &value): (&u32, &u8)| Posting::new(Entry::new(id, f32::from(value) / 16.0));
-            let lists: Vec<Vec<Posting>> = rows.iter().map(|row| row.iter().map(posting).collect()).collect();
+            let lists: Vec<Vec<Posting>> = rows.iter().map(|row| row.iter().chain(&rows[0]).map(posting).collect()).collect();
             let earlier: Vec<Posting> = earlier.iter().map(|id| posting((id, &15))).collect();
             let mut board = Scoreboard::new(600, limit);
-            board.add(&earlier, 1.0);
+            board.add(&earlier, earlier.len(), 1.0);
             board.clear();
             let mut plain = [0.0f32; 600];
             let mut best = Vec::new();
             for (number, row) in rows.iter().enumerate() {
-                board.add(&lists[number], 0.0625);
+                board.add(&lists[number], row.len(), 0.0625);
                 for (&id, &value) in row {
                     plain[id as usize] += f32::from(value) / 256.0;
                 }

@@ -2,7 +2,8 @@
 
 use super::postings::Postings;
 use super::scoreboard::Scoreboard;
-use crate::sparse::{Accumulator, Entry, Matrix};
+use crate::sparse::{Accumulator, Entry, Matrix, rank};
+use crate::store::prefetch_start;
 use std::ops::Range;
 
 /// How many lists ahead one starts to load.
@@ -27,8 +28,8 @@ pub(super) struct Similarities<'a> {
     /// The nearest examples that are wanted.
     limit: usize,
     lists: Vec<List>,
-    /// For each list, its cost above its feature's id above its own index, since plain numbers sort fastest.
-    order: Vec<u128>,
+    /// The indices of the lists, with their costs negated.
+    order: Vec<Entry>,
     to_read: Vec<List>,
     /// The item's features that some example is indexed by.
     pub known_features: usize,
@@ -45,11 +46,19 @@ impl Sums<'_> {
         }
     }
 
+    #[inline]
+    fn prefetch_span(&self, feature: Entry) {
+        match self {
+            Self::Exact(index, _) => index.prefetch_span(feature.index()),
+            Self::Rounded(index, _) => index.prefetch_span(feature.index()),
+        }
+    }
+
     fn add(&mut self, lists: &[List]) {
         for step in 0..lists.len() + LOOK_AHEAD {
             match (&*self, lists.get(step)) {
                 (Self::Exact(index, _), Some(ahead)) => index.prefetch_rows(&[ahead.feature]),
-                (Self::Rounded(index, _), Some(ahead)) => index.prefetch(ahead.span.clone()),
+                (Self::Rounded(index, _), Some(ahead)) => prefetch_start(index.get(ahead.span.clone())),
                 (_, None) => {}
             }
             let Some(List { feature, span }) = step.checked_sub(LOOK_AHEAD).map(|now| lists[now].clone())
@@ -58,7 +67,7 @@ impl Sums<'_> {
             };
             match self {
                 Self::Exact(index, sums) => sums.add(&index.entries()[span], feature.value),
-                Self::Rounded(index, sums) => sums.add(index.get(span), feature.value),
+                Self::Rounded(index, sums) => sums.add(index.from(span.start), span.len(), feature.value),
             }
         }
     }
@@ -105,13 +114,13 @@ impl<'a> Similarities<'a> {
         self.order.clear();
         self.order.extend(self.lists.iter().zip(0u32..).map(|(List { feature, span }, index)| {
             let cost = span.len() as f32 / (feature.value * feature.value);
-            u128::from(cost.to_bits()) << 64 | u128::from(feature.id) << 32 | u128::from(index)
+            Entry::new(index, -cost)
         }));
-        self.order.sort_unstable();
+        rank(&mut self.order, 0);
         self.to_read.clear();
         let mut left = budget;
-        for &key in &self.order {
-            let List { feature, span } = self.lists[key as u32 as usize].clone();
+        for cheapest in &self.order {
+            let List { feature, span } = self.lists[cheapest.index()].clone();
             // Part of a list would favour its first examples, so it is read only if nothing else was.
             if span.len() <= left || (self.known_features == 0 && self.to_read.is_empty()) {
                 self.to_read.push(List { feature, span: span.start..span.start + span.len().min(left) });
@@ -121,7 +130,15 @@ impl<'a> Similarities<'a> {
     }
 
     /// Adds the similarities by some of the item's features. Unless none is known, it sets `nearest` anew.
-    pub fn add(&mut self, features: impl Iterator<Item = Entry>, budget: usize, nearest: &mut Vec<Entry>) {
+    pub fn add(
+        &mut self,
+        features: impl Iterator<Item = Entry> + Clone,
+        budget: usize,
+        nearest: &mut Vec<Entry>,
+    ) {
+        for feature in features.clone() {
+            self.sums.prefetch_span(feature);
+        }
         self.lists.clear();
         self.lists.extend(features.map(|feature| List { feature, span: self.sums.span(feature) }));
         self.lists.retain(|list| !list.span.is_empty());

@@ -3,7 +3,10 @@
 
 use super::nodes::{Node, Scratch, Tree};
 use super::packed::CHILDREN;
+use crate::bits::{WIDTH, indices};
 use crate::sparse::{Entry, keep_at_least, keep_best};
+use fearless_simd::{dispatch, f32x16, prelude::*};
+use std::hint::select_unpredictable;
 
 /// The logarithm of the factor by which a margin scales a score: the cubed hinge of XR-Linear.
 #[inline]
@@ -12,7 +15,7 @@ pub(super) fn penalty(margin: f32) -> f32 {
 }
 
 /// Margins that are compared at once.
-const LANES: usize = 8;
+const LANES: usize = 16;
 
 /// A node that an item reached.
 #[derive(Clone, Copy)]
@@ -20,41 +23,79 @@ pub(super) struct Reached {
     pub node: Node,
     /// The logarithm of its own score.
     pub path: f32,
+    /// Those past its children are minus infinity.
     pub margins: [f32; CHILDREN],
 }
 
 impl Reached {
     /// The logarithm of its best child's score.
-    #[inline]
-    pub fn best_score(&self) -> f32 {
-        let higher = |a: f32, b: f32| if b > a { b } else { a };
-        let (chunks, rest) = self.margins[..self.node.children()].as_chunks::<LANES>();
-        let mut best = [f32::MIN; LANES];
-        for chunk in chunks {
-            best = std::array::from_fn(|lane| higher(best[lane], chunk[lane]));
+    #[inline(always)]
+    pub fn best_score<S: Simd>(&self, simd: S) -> f32 {
+        let mut best = f32x16::splat(simd, f32::MIN);
+        for chunk in self.margins.as_chunks::<LANES>().0 {
+            best = best.max(f32x16::load_array_ref(simd, chunk));
         }
-        self.path + penalty(best.iter().chain(rest).copied().fold(f32::MIN, higher))
+        self.path + penalty(best.reduce_max())
     }
 
-    /// Calls `found` with each child whose score reaches `least`, and with that score.
-    #[inline]
-    pub fn for_each_from(&self, least: f32, mut found: impl FnMut(usize, f32)) {
-        /// Lets no child be lost to rounding.
-        const SLACK: f32 = 1e-3;
-        let least_margin = 1.0 - (self.path - least).cbrt() - SLACK;
-        let mut children = [0u8; CHILDREN + 1];
-        let mut len = 0;
-        for (child, &margin) in self.margins[..self.node.children()].iter().enumerate() {
-            children[len] = child as u8;
-            len += usize::from(margin >= least_margin);
+    /// The logarithms of some children's scores, from the `first`.
+    #[inline(always)]
+    fn scores<S: Simd>(&self, simd: S, first: usize) -> f32x16<S> {
+        let margins = f32x16::from_slice(simd, &self.margins[first..first + LANES]);
+        let shortfalls = (f32x16::splat(simd, 1.0) - margins).max(0.0);
+        f32x16::splat(simd, self.path) - shortfalls * shortfalls * shortfalls
+    }
+
+    /// Appends the children whose scores reach `least`, by their positions among all the tree's nodes or classes,
+    /// with those scores.
+    #[inline(always)]
+    pub fn append_from<S: Simd>(&self, simd: S, least: f32, found: &mut Vec<Entry>) {
+        let mut scores = [0.0; CHILDREN];
+        let mut are_found = 0u128;
+        for first in (0..CHILDREN).step_by(LANES) {
+            let lanes = self.scores(simd, first);
+            lanes.store_slice(&mut scores[first..first + LANES]);
+            are_found |= u128::from(lanes.simd_ge(least.max(f32::MIN)).to_bitmask()) << first;
         }
-        for child in children[..len].iter().map(|&child| usize::from(child)) {
-            let score = self.path + penalty(self.margins[child]);
-            if score >= least {
-                found(child, score);
-            }
+        for first in (0..self.node.children()).step_by(WIDTH) {
+            let children = indices((are_found >> first) as u64).map(|index| first + index);
+            found.extend(children.map(|child| Entry::new(self.node.first + child as u32, scores[child])));
         }
     }
+}
+
+/// The logarithm of a score that the best `limit` (0: all) children of some nodes reach, and few others. It is
+/// found among the best first child, the best second child, and so on.
+#[inline(always)]
+pub(super) fn least_of_best<S: Simd>(simd: S, nodes: &[Reached], limit: usize) -> f32 {
+    /// Each halves the range in which the answer lies.
+    const STEPS: usize = 8;
+    /// A child this far below the best has next to no score.
+    const RANGE: f32 = 16.0;
+    let mut bests = [f32x16::splat(simd, f32::MIN); CHILDREN / LANES];
+    for node in nodes {
+        for (number, best) in bests.iter_mut().enumerate() {
+            *best = best.max(node.scores(simd, number * LANES));
+        }
+    }
+    let mut best = bests[0];
+    for other in bests {
+        best = best.max(other);
+    }
+    let mut least = f32::MIN;
+    let mut step = RANGE / 2.0;
+    let mut tried = best.reduce_max() - step;
+    for _ in 0..STEPS {
+        let mut reaching = 0;
+        for best in bests {
+            reaching += best.simd_ge(tried).to_bitmask().count_ones() as usize;
+        }
+        let are_enough = limit > 0 && reaching >= limit;
+        step /= 2.0;
+        least = select_unpredictable(are_enough, tried, least);
+        tried += select_unpredictable(are_enough, step, -step);
+    }
+    least
 }
 
 /// A node that an item of the block is to be scored at.
@@ -133,10 +174,9 @@ impl Beams {
                 if reached.node.is_leaf() {
                     beam.leaves.push(reached);
                 } else {
-                    beam.best = beam.best.max(reached.best_score());
-                    let first = reached.node.first;
-                    reached.for_each_from(beam.best - width.spread, |child, score| {
-                        beam.next.push(Entry::new(first + child as u32, score));
+                    dispatch!(self.scratch.level, simd => {
+                        beam.best = beam.best.max(reached.best_score(simd));
+                        reached.append_from(simd, beam.best - width.spread, &mut beam.next);
                     });
                 }
             }

@@ -1,6 +1,6 @@
 //! The source: one or more trees, whose scores are averaged.
 
-use super::beam::{Beams, Reached, Width, penalty};
+use super::beam::{Beams, Reached, Width, least_of_best, penalty};
 use super::classes::Classes;
 use super::nodes::{Scratch, Tree};
 use super::packed::CHILDREN;
@@ -9,8 +9,9 @@ use super::{cluster, grow};
 use crate::evidence::{CandidatePool, Part, measures};
 use crate::features::Item;
 use crate::sources::{Findings, Ground, Reason, Request, Scorer, Source, Training};
-use crate::sparse::{Accumulator, Entry, Matrix, keep_at_least, keep_best, rank};
+use crate::sparse::{Accumulator, Entry, Matrix, keep_best, rank};
 use crate::{Input, Result};
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 
@@ -85,7 +86,11 @@ impl Source for Forest {
         let count = training.settings.trees;
         training.watch.begin("growing the label tree", (classes.len() * (count + 1)) as u64);
         let centroids = cluster::centroids(&classes.examples, training.vectors, training.watch)?;
-        let trees = (0..count as u64).map(|tree| grow::tree(training, &classes, &centroids, tree));
+        let seeds = (0..count as u64).map(|tree| cluster::child_seed(training.seed, tree));
+        let orders: Vec<Vec<u32>> = seeds.clone().map(|seed| grow::order(&centroids, seed)).collect();
+        drop(centroids);
+        let trees =
+            orders.into_iter().zip(seeds).map(|(order, seed)| grow::tree(training, &classes, order, seed));
         let trees = trees.collect::<Result<_>>()?;
         Ok(Self { limits, trees, members: classes.members, positions: OnceLock::new() })
     }
@@ -126,9 +131,6 @@ struct Search<'a> {
     scores: Accumulator,
 }
 
-/// The best classes are cut back when they are this many times the limit.
-const CUT_AT: usize = 3;
-
 /// Where a search met a label.
 struct Hit<'a> {
     tree: &'a Tree,
@@ -139,24 +141,19 @@ struct Hit<'a> {
 /// Sets `classes` to the best `limit` (0: all) of some leaves, with the logarithms of their scores. Those
 /// that lie more than `depth` below the best are left out.
 fn best_classes(tree: &Tree, leaves: &[Reached], limit: usize, depth: f32, classes: &mut Vec<Entry>) {
-    let mut leaves: Vec<&Reached> = leaves.iter().collect();
-    // No class scores above its leaf, so the best leaves soon rule out the others.
-    leaves.sort_unstable_by(|a, b| b.path.total_cmp(&a.path));
-    let mut least = f32::MIN;
     classes.clear();
-    for leaf in leaves {
-        if leaf.path < least {
-            break;
+    dispatch!(Level::new(), simd => {
+        let mut least = least_of_best(simd, leaves, limit);
+        for leaf in leaves {
+            least = least.max(leaf.best_score(simd) - depth);
         }
-        least = least.max(leaf.best_score() - depth);
-        let of_leaf = &tree.classes[leaf.node.first as usize..];
-        leaf.for_each_from(least, |child, score| classes.push(Entry::new(of_leaf[child], score)));
-        if limit > 0 && classes.len() >= limit.saturating_mul(CUT_AT) {
-            keep_best(classes, limit);
-            least = least.max(classes.iter().fold(f32::MAX, |least, class| least.min(class.value)));
+        for leaf in leaves {
+            leaf.append_from(simd, least, classes);
         }
+    });
+    for class in classes.iter_mut() {
+        class.id = tree.classes[class.index()];
     }
-    keep_at_least(classes, least);
     keep_best(classes, limit);
 }
 
@@ -224,6 +221,7 @@ impl Scorer for Search<'_> {
             self.scores.add_with(&classes, |score| score.exp() / trees.len() as f32);
         }
         self.classes = classes;
+        members.prefetch_rows(&self.classes);
         for class in self.scores.entries() {
             ranking.extend(members.row(class.index()).iter().map(|label| Entry::new(label.id, class.value)));
         }

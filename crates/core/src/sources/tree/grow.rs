@@ -126,17 +126,30 @@ impl Grower<'_> {
             self.solutions.with(Solution::default, |solution| {
                 solution.solve(level, &problem);
                 let weights = dispatch!(level, simd => large_weights(simd, solution, &rows, lanes.clone()));
-                (weights, solution.intercept.0[..lanes.len()].to_vec())
+                let intercepts = solution.intercept.0[..lanes.len()].to_vec();
+                if is_root {
+                    // No other node needs nearly as much room.
+                    *solution = Solution::default();
+                }
+                (weights, intercepts)
             })
         };
         let together = if rows.shared.entries().len() > SMALL_NODE { 1 } else { children.max(1) };
         let firsts = (0..children).into_par_iter().step_by(LANES).with_min_len(together);
         let (weights, intercepts): (Vec<_>, Vec<_>) = firsts.map(train_lanes).unzip();
+        drop((reaching, rows, lengths));
+        let weights = weights
+            .into_iter()
+            .reduce(|mut all, more| {
+                all.extend(more);
+                all
+            })
+            .unwrap_or_default();
         Ok(TrainedNode {
             is_leaf: node.is_leaf,
             first: node.first,
             intercepts: intercepts.concat(),
-            packed: pack(&weights.concat(), vectors.width()),
+            packed: pack(&weights, vectors.width()),
         })
     }
 }
@@ -170,17 +183,23 @@ fn large_weights<S: Simd>(
     kept
 }
 
-/// Clusters the classes and trains the tree with this number.
-pub(super) fn tree(training: &Training, classes: &Classes, centroids: &Matrix, number: u64) -> Result<Tree> {
-    let seed = child_seed(training.seed, number);
-    let shape = Shape { classes: classes.len(), leaves: classes.len().div_ceil(CHILDREN) };
+fn root_shape(classes: usize) -> Shape {
+    Shape { classes, leaves: classes.div_ceil(CHILDREN) }
+}
+
+/// The order of the classes that have these `centroids`, in the tree that has this `seed`.
+pub(super) fn order(centroids: &Matrix, seed: u64) -> Vec<u32> {
     let rows: Vec<u32> = centroids.all_rows().collect();
     let mut order = rows.clone();
-    arrange(centroids, &rows, &mut order, (shape, 1), seed);
+    arrange(centroids, &rows, &mut order, (root_shape(rows.len()), 1), seed);
+    order
+}
 
+/// Trains a tree whose classes have this [`order`].
+pub(super) fn tree(training: &Training, classes: &Classes, order: Vec<u32>, seed: u64) -> Result<Tree> {
     let grower =
         Grower { training, classes, order: &order, tables: Spares::default(), solutions: Spares::default() };
-    let planned = plan(shape);
+    let planned = plan(root_shape(classes.len()));
     let mut trained: Vec<TrainedNode> = planned.iter().map(|_| TrainedNode::default()).collect();
     // A bridge hands out the nodes in order, so the largest start first.
     trained.iter_mut().enumerate().par_bridge().try_for_each(|(index, node)| -> Result<()> {

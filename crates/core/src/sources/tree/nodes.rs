@@ -152,7 +152,7 @@ impl Tree {
         prefetch(&self.intercepts, node.intercepts as usize);
     }
 
-    /// Sets the first of `margins` to those of a node's children.
+    /// Sets the first of `margins` to those of a node's children, and the rest to minus infinity.
     #[inline]
     pub fn margins(
         &self,
@@ -162,6 +162,7 @@ impl Tree {
         margins: &mut [f32; CHILDREN],
     ) {
         let intercepts = &self.intercepts[node.intercepts as usize..][..node.children()];
+        margins.fill(f32::NEG_INFINITY);
         margins[..intercepts.len()].copy_from_slice(intercepts);
         dispatch!(scratch.level, simd => self.add_margins(simd, node, vector, &mut scratch.products, margins));
     }
