@@ -45,6 +45,7 @@ SUITES = {
     "shapes": suite_files.shapes,
     "dumps": suite_files.dumps,
     "python": suite_interfaces.python,
+    "features": suite_interfaces.features,
     "spark": suite_interfaces.spark,
     "server": suite_interfaces.server,
 }

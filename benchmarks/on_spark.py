@@ -1,20 +1,31 @@
-"""Times propagation on two executors, Parquet to Parquet, beside the same job in plain Spark SQL."""
+"""Times propagation and prediction on two executors, Parquet to Parquet, and the former in plain Spark SQL too."""
 
 import json
-import os
+import math
 import statistics
 import sys
+import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+import executors
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import pyspark
+from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 import labelprune
 from labelprune import spark as cluster
+
+# Plain SQL is stopped at this many times our time, since it would fill a small disk.
+PATIENCE = 2.5
+LEAST_WAIT = 120
 
 
 def in_sql(labels: DataFrame, edges: DataFrame, rounds: int) -> DataFrame:
@@ -36,34 +47,77 @@ def shuffled_bytes(spark: SparkSession) -> int:
     return sum(executors.apply(index).totalShuffleWrite() for index in range(executors.size()))
 
 
-def measure(spark: SparkSession, folder: Path, rounds: int, runs: int) -> list[float]:
-    paths = [str(folder / name) for name in ("labels.parquet", "edges.parquet")]
+@dataclass
+class Job:
+    name: str
+    ours: Callable[[], DataFrame]
+    on_one_machine: Callable[[], pa.Table]
+    in_sql: Callable[[], DataFrame] | None = None
 
-    def timed(name: str) -> tuple[float, int]:
-        start, before, (labels, edges) = time.perf_counter(), shuffled_bytes(spark), map(spark.read.parquet, paths)
-        scores = cluster.propagate(labels, edges, rounds=rounds) if name == "ours" else in_sql(labels, edges, rounds)
-        scores.write.mode("overwrite").parquet(str(folder / name))
-        return time.perf_counter() - start, shuffled_bytes(spark) - before
 
-    ours, sql = zip(*((timed("ours"), timed("sql")) for _ in range(runs)), strict=True)
-    expected = labelprune.propagate(paths[0], paths[1], rounds=rounds)
-    both = expected.join(pq.read_table(folder / "ours"), ["item", "label"], right_suffix=" there", join_type="inner")
-    equal = pc.sum(pc.less(pc.abs(pc.subtract(both["score"], both["score there"])), 1e-5)).as_py() / len(expected)
-    return [*(statistics.median(seconds for seconds, _ in times) for times in (ours, sql)), ours[-1][1], equal]
+def jobs(spark: SparkSession, folder: Path, most_rounds: int) -> Iterator[Job]:
+    labels, edges, model = (str(folder / name) for name in ("labels.parquet", "edges.parquet", "spark.lp"))
+    frames = spark.read.parquet(labels), spark.read.parquet(edges)
+    for rounds in range(1, most_rounds + 1):
+        ours = partial(cluster.propagate, *frames, rounds=rounds)
+        alone = partial(labelprune.propagate, labels, edges, rounds=rounds)
+        yield Job(f"`propagate`, {rounds} round{'s' * (rounds > 1)}", ours, alone, partial(in_sql, *frames, rounds))
+    ours = partial(cluster.predict, model, graph=frames[1])
+    yield Job("`predict`", ours, lambda: labelprune.Model.load(model).predict(graph=edges))
+
+
+def equal_share(expected: pa.Table, found: pa.Table) -> float:
+    both = expected.join(found, ["item", "label"], right_suffix=" there", join_type="inner")
+    return pc.sum(pc.less(pc.abs(pc.subtract(both["score"], both["score there"])), 1e-5)).as_py() / len(expected)
+
+
+@contextmanager
+def giving_up(spark: SparkSession, seconds: float) -> Iterator[None]:
+    timer = threading.Timer(seconds, spark.sparkContext.cancelAllJobs)
+    timer.start()
+    try:
+        yield
+    except Py4JJavaError as error:
+        if "cancellation of all jobs" not in str(error):
+            raise
+    finally:
+        timer.cancel()
+
+
+def measure(spark: SparkSession, job: Job, folder: Path, runs: int) -> dict[str, object]:
+    def timed(make: Callable[[], DataFrame], name: str) -> float:
+        start = time.perf_counter()
+        make().write.mode("overwrite").parquet(str(folder / name))
+        return time.perf_counter() - start
+
+    ours, sql, shuffled = [], [], 0
+    for _ in range(runs):
+        before = shuffled_bytes(spark)
+        ours.append(timed(job.ours, "ours"))
+        shuffled = shuffled_bytes(spark) - before
+        if job.in_sql:
+            with giving_up(spark, max(PATIENCE * ours[-1], LEAST_WAIT)):
+                sql.append(timed(job.in_sql, "sql"))
+    start = time.perf_counter()
+    expected = job.on_one_machine()
+    return {
+        "name": job.name,
+        "on_one_machine": time.perf_counter() - start,
+        "seconds": statistics.median(ours),
+        "in_sql": job.in_sql and (statistics.median(sql) if len(sql) == runs else math.inf),
+        "shuffled": shuffled,
+        "equal": equal_share(expected, pq.read_table(folder / "ours")),
+    }
+
+
+def warm_up(spark: SparkSession, folder: Path) -> None:
+    """Both run once on a few rows, so that neither is timed on starting workers or on a cold JVM."""
+    labels, edges = (spark.read.parquet(str(folder / f"{name}.parquet")).limit(3000) for name in ("labels", "edges"))
+    for scores in (cluster.propagate(labels, edges), in_sql(labels, edges, 1)):
+        scores.write.mode("overwrite").parquet(str(folder / "warm"))
 
 
 if __name__ == "__main__":
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_HOME=pyspark.__path__[0], PYSPARK_PYTHON=sys.executable)
-    settings = dict.fromkeys(["spark.driver.host", "spark.driver.bindAddress"], "127.0.0.1") | {
-        "spark.ui.enabled": "false",
-        "spark.executor.memory": "3g",
-        "spark.driver.memory": "2g",
-        "spark.sql.shuffle.partitions": "8",
-    }
-    session = SparkSession.builder.master("local-cluster[2,1,3072]").config(map={**settings}).getOrCreate()
-    # Both run once on a few rows, so that neither is timed on starting workers or on a cold JVM.
-    labels, edges = (session.read.parquet(f"{sys.argv[1]}/{name}.parquet").limit(3000) for name in ("labels", "edges"))
-    for scores in (cluster.propagate(labels, edges), in_sql(labels, edges, 1)):
-        scores.write.mode("overwrite").parquet(f"{sys.argv[1]}/warm")
-    jobs = {"one round": 1, "two rounds": 2}
-    print(json.dumps({job: measure(session, Path(sys.argv[1]), n, int(sys.argv[2])) for job, n in jobs.items()}))
+    session, work, runs, rounds = executors.start(), Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
+    warm_up(session, work)
+    print(json.dumps({"jobs": [measure(session, job, work, runs) for job in jobs(session, work, rounds)]}))

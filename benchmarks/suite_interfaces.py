@@ -1,24 +1,38 @@
-"""The Python package beside the command, Spark beside plain Spark SQL, and the server beside Annif's."""
+"""Each interface beside the command, Spark beside plain Spark SQL, and the server beside Annif's."""
 
 import os
 import re
-import socket
 import subprocess
-import time
 import urllib.parse
-import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import catalogue
 import polars as pl
-from harness import HERE, LABELPRUNE, THREADS, Bench, Contenders, DataSet, Run, environment, labelprune, run, table
+from harness import (
+    HERE,
+    LABELPRUNE,
+    THREADS,
+    WORK,
+    Bench,
+    Contenders,
+    DataSet,
+    Run,
+    environment,
+    labelprune,
+    run,
+    table,
+)
 from matrices import prepare, read
+from servers import serving
 from suite_default import labelled_sets
 from suite_files import known, with_graph
 
+CATALOGUES = (2_000, 50_000)
+# With more edges, a second round in plain SQL shuffles more than a small disk holds.
+MOST_FOR_TWO_ROUNDS = 2_000_000
 PUNKT = """
 import os
 from nltk.tokenize.punkt import PunktParameters, save_punkt_params
@@ -51,47 +65,41 @@ def python(bench: Bench) -> None:
     table("`Tagger` / the command", ["Set", "Training, s", "Prediction, s"], map(row, labelled_sets(bench)))
 
 
+def features(bench: Bench) -> None:
+    columns = ["tag", "tag in Python", "predict", "in Python", "HTTP", "Spark"]
+    found = []
+    for size in CATALOGUES:
+        folder = WORK / f"catalogue-{size}"
+        catalogue.write(folder, size)
+        found.append(run([package(), HERE / "in_interfaces.py", folder, LABELPRUNE, bench.runs]).json())
+
+    def cell(feature: str, column: str) -> str:
+        return " / ".join(f"{each[feature][column]:.2g}" for each in found if column in each[feature])
+
+    rows = ([feature, *(cell(feature, column) for column in columns)] for feature in found[0])
+    table(f"Seconds for {' / '.join(f'{size:,}' for size in CATALOGUES)} items", ["Feature", *columns], rows)
+
+
 def spark(bench: Bench) -> None:
     def rows(data: DataSet) -> Iterator[list[object]]:
-        read(known(data)).write_parquet(data.work / "labels.parquet")
+        labels = read(known(data))
         edges = read(data.file("edges.tsv")).with_columns(pl.col("^weight$").cast(pl.Float32))
-        (edges if "weight" in edges else edges.with_columns(weight=1.0)).write_parquet(data.work / "edges.parquet")
-        for job, (ours, sql, shuffled, equal) in (
-            run([package(), HERE / "on_spark.py", data.work, bench.runs]).json().items()
-        ):
-            yield [
-                data.name,
-                len(edges),
-                job,
-                f"{ours:.1f} / {sql:.1f}",
-                f"{shuffled / len(edges):.0f}",
-                f"{equal:.3%}",
-            ]
+        edges = edges if "weight" in edges else edges.with_columns(weight=1.0)
+        labels.write_parquet(data.work / "labels.parquet")
+        edges.write_parquet(data.work / "edges.parquet")
+        count = len(edges)
+        del labels, edges
+        inputs = ["--labels", data.work / "labels.parquet", "--graph", data.work / "edges.parquet"]
+        labelprune("train", *inputs, "-o", data.work / "spark.lp")
+        rounds = 2 if count < MOST_FOR_TWO_ROUNDS else 1
+        for job in run([package(), HERE / "on_spark.py", data.work, bench.runs, rounds]).json()["jobs"]:
+            in_sql = "" if job["in_sql"] is None else f"{job['in_sql']:.1f}".replace("inf", "Stopped")
+            times = [f"{job['seconds']:.1f}", in_sql, f"{job['on_one_machine']:.1f}"]
+            yield [data.name, count, job["name"], *times, f"{job['shuffled'] / count:.0f}", f"{job['equal']:.3%}"]
 
-    header = ["Set", "Edges", "Job", "Seconds / Spark SQL", "Bytes shuffled an edge", "Rows as on one machine"]
+    times = ["Seconds", "Spark SQL", "One machine"]
+    header = ["Set", "Edges", "Job", *times, "Bytes shuffled an edge", "Rows as on one machine"]
     table("On two executors", header, (row for data in with_graph(bench) for row in rows(data)))
-
-
-@contextmanager
-def serving(command: list[object], folder: Path) -> Iterator[tuple[str, float, int]]:
-    """Starts a server on loopback. Gives its address, the seconds to its first answer, and its process id."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url, start = f"http://127.0.0.1:{port}/v1/projects/main/suggest", time.perf_counter()
-    words = [*map(str, command), "--host", "127.0.0.1", "--port", str(port)]
-    with subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            while process.poll() is None:
-                try:
-                    urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, b"text=theory").read()
-                    break
-                except urllib.error.URLError as error:
-                    if not isinstance(error.reason, ConnectionRefusedError):
-                        raise
-                    time.sleep(0.005)
-            yield url, time.perf_counter() - start, process.pid
-        finally:
-            process.terminate()
 
 
 def train_annif(data: DataSet, annif: Path, folder: Path) -> None:
