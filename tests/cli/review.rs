@@ -118,3 +118,14 @@ fn labels_for_review_are_not_judged_as_predictions() {
         assert_eq!(prune(&file), prune("emitted.tsv"), "{format}");
     }
 }
+
+#[test]
+fn a_queue_that_would_replace_an_input_is_refused_before_the_training() {
+    let sandbox = Sandbox::demo();
+    sandbox.ok(&format!("tag --labels labels.tsv {INPUTS} --gamma 0.3 --review 2 -o out"));
+    let queue = sandbox.bytes("out/review.xlsx");
+    // No cut keeps this promise, which only a finished training could tell.
+    let again = "--precision 0.99999 --review 2 --feedback out/review.xlsx -o out";
+    sandbox.fails(&format!("tag --labels labels.tsv {INPUTS} {again}"), 2, &["review.xlsx", "input"]);
+    assert_eq!(sandbox.bytes("out/review.xlsx"), queue);
+}

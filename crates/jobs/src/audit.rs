@@ -127,7 +127,7 @@ impl Audit {
             .map(|folder| Output::create(&folder.join(REPORT_FILE), inputs))
             .transpose()?;
 
-        let (audit, dataset) = training.learn(reader, |fit| fit.audit())?;
+        let (audit, dataset) = training.learn(reader, |fit| Ok(fit.audit()?))?;
         let naming = &Naming::own(&audit.labels);
         let missing = write_findings(missing, &audit.missing, &dataset.items, naming)?;
         let doubtful = write_findings(doubtful, &audit.doubtful, &dataset.items, naming)?;

@@ -123,13 +123,17 @@ impl Tag {
         let mut model_output = self.begin_file(MODEL_FILE, inputs)?;
         let mut report_output = self.begin_file(REPORT_FILE, inputs)?;
 
-        let (new, dataset) = training.fit(reader)?;
+        let mut queue = None;
+        let (new, dataset) = training.learn(reader, |fit| {
+            // Its name depends on the number of items, so this is the earliest that it can be refused.
+            let create = |location| PredictionTable::create(&location, has_names, self.review, inputs);
+            queue = self.queue_file(fit.others.len()).map(create).transpose()?;
+            Ok(fit.run()?)
+        })?;
         let items = &dataset.items;
         let others = dataset.others();
         let selection = new.unassessed().own_selection().with_review(self.review.unwrap_or(0))?;
         let queue_file = self.queue_file(others.len());
-        let create = |location| PredictionTable::create(location, has_names, self.review, inputs);
-        let mut queue = queue_file.as_ref().map(create).transpose()?;
         let labels = new.unassessed().labels().clone();
         let naming = &Naming::own(&labels);
         let mut usage = Usage::new(&labels);

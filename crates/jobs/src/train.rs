@@ -129,15 +129,11 @@ impl Training {
 impl CheckedTraining<'_> {
     /// Reads the tables and fits a model to them.
     pub fn fit(&self, reader: Reader) -> Result<(NewModel, Dataset)> {
-        self.learn(reader, |fit| fit.run())
+        self.learn(reader, |fit| Ok(fit.run()?))
     }
 
     /// Reads the tables, and has `work` learn from them.
-    pub fn learn<T>(
-        &self,
-        reader: Reader,
-        work: impl FnOnce(&Fit) -> labelprune_core::Result<T>,
-    ) -> Result<(T, Dataset)> {
+    pub fn learn<T>(&self, reader: Reader, work: impl FnOnce(&Fit) -> Result<T>) -> Result<(T, Dataset)> {
         let Self { training, purpose, .. } = *self;
         let encoder = training
             .fit
