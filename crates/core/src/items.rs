@@ -88,9 +88,8 @@ impl Items {
     /// The first line of that text, as far as a table's cell should show it.
     pub fn title(&self, row: usize) -> String {
         /// About two lines of a wide column.
-        const CHARACTERS: usize = 160;
-        let line = self.text(row).trim_start().lines().next().unwrap_or("");
-        line.chars().take(CHARACTERS).map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
+        const BYTES: usize = 160;
+        crate::text::title(self.text(row), BYTES)
     }
 
     /// The given features of the item in `row`.

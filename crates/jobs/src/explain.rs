@@ -7,7 +7,7 @@ use crate::options::CutOptions;
 use crate::text::{printable, titled};
 use labelprune_core::features::Binding;
 use labelprune_core::labels::Naming;
-use labelprune_core::model::{Explanation, Model};
+use labelprune_core::model::{Explanation, Model, Wording};
 use labelprune_core::rules::RuleKind;
 use labelprune_io::items::Dataset;
 use labelprune_io::{Reader, clean_name};
@@ -90,11 +90,8 @@ impl Explain {
             return Err(absent(format!("the inputs have no item {item:?}")));
         };
         let label = label.map(|typed| find_label(&model, &binding, &typed)).transpose()?;
-        let mut labels = model.labeller().explain(&binding, row as u32, &selection, label, RUNNERS_UP);
-        for label in &mut labels {
-            label.add_names(naming);
-            label.add_roles(model.roles());
-        }
+        let wording = Wording { naming, roles: model.roles() };
+        let labels = model.labeller().explain(&binding, row as u32, &selection, label, RUNNERS_UP, wording);
         let title = table
             .as_ref()
             .and_then(|table| table.title(table.items.iter().position(|&item| item as usize == row)?));

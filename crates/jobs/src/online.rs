@@ -7,7 +7,9 @@ use crate::options::CutOptions;
 use labelprune_core::Input;
 use labelprune_core::features::Binding;
 use labelprune_core::labels::{Completer, Naming};
-use labelprune_core::model::{Explanation, Labeller, Model, Recognition, Selection, VocabularySummary};
+use labelprune_core::model::{
+    Explanation, Labeller, Model, Recognition, Selection, VocabularySummary, Wording,
+};
 use labelprune_core::parallel::Spares;
 use labelprune_core::roles::TableRoles;
 use labelprune_core::rules::RuleKind;
@@ -204,13 +206,9 @@ impl OnlineModel {
                 notation: naming.notation(label.id).map(String::from),
                 score: label.value,
             };
+            let wording = Wording { naming, roles: self.model.roles() };
             let mut explain = |row: u32, label: Option<u32>| {
-                let mut explanations = labeller.explain(&binding, row, &selection, label, RUNNERS_UP);
-                for explanation in &mut explanations {
-                    explanation.add_names(naming);
-                    explanation.add_roles(self.model.roles());
-                }
-                explanations
+                labeller.explain(&binding, row, &selection, label, RUNNERS_UP, wording)
             };
             let answer = |(&row, labels): (&u32, &[Entry])| ItemAnswer {
                 labels: labels.iter().map(scored).collect(),

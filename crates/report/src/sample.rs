@@ -4,7 +4,7 @@ use crate::words::short;
 use labelprune_core::Result;
 use labelprune_core::items::Items;
 use labelprune_core::labels::Naming;
-use labelprune_core::model::{Explanation, Model};
+use labelprune_core::model::{Explanation, Model, Wording};
 use labelprune_core::rules::cut::Cut;
 
 const ITEMS: usize = 12;
@@ -33,9 +33,7 @@ pub struct SampledItem {
     pub next: Option<SampledLabel>,
 }
 
-fn sampled(mut explanation: Explanation, model: &Model, naming: &Naming) -> SampledLabel {
-    explanation.add_roles(model.roles());
-    explanation.add_names(naming);
+fn sampled(explanation: Explanation) -> SampledLabel {
     SampledLabel {
         name: short(explanation.name.as_ref().unwrap_or(&explanation.label)),
         score: explanation.score.unwrap_or_default(),
@@ -51,7 +49,8 @@ pub fn sample(model: &Model, items: &Items, rows: &[u32], cut: Option<Cut>) -> R
     let selection = &model.select(cut, &[])?;
     let mut labeller = model.labeller();
     let item = |&row: &u32| {
-        let explanations = labeller.explain(binding, row, selection, None, 1);
+        let explanations =
+            labeller.explain(binding, row, selection, None, 1, Wording { naming, roles: model.roles() });
         let (given, withheld): (Vec<_>, Vec<_>) = explanations.into_iter().partition(|label| label.emitted);
         let name = short(items.names.get(row as usize));
         let title = items.title(row as usize);
@@ -59,8 +58,8 @@ pub fn sample(model: &Model, items: &Items, rows: &[u32], cut: Option<Cut>) -> R
             name: (!title.is_empty()).then(|| name.clone()),
             title: if title.is_empty() { name } else { title },
             more: given.len().saturating_sub(LABELS),
-            given: given.into_iter().take(LABELS).map(|label| sampled(label, model, naming)).collect(),
-            next: withheld.into_iter().next().map(|label| sampled(label, model, naming)),
+            given: given.into_iter().take(LABELS).map(sampled).collect(),
+            next: withheld.into_iter().next().map(sampled),
         }
     };
     Ok(rows.iter().step_by(rows.len().div_ceil(ITEMS).max(1)).map(item).collect())

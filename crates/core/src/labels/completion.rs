@@ -30,7 +30,8 @@ fn fold_into(text: &str, folded: &mut String) {
             'œ' => folded.push_str("oe"),
             'ø' => folded.push('o'),
             'ł' => folded.push('l'),
-            'đ' => folded.push('d'),
+            'đ' | 'ð' => folded.push('d'),
+            'þ' => folded.push_str("th"),
             'ı' => folded.push('i'),
             'ς' => folded.push('σ'),
             _ if letter.is_alphanumeric() && !is_combining_mark(letter) => folded.push(letter),
@@ -177,6 +178,7 @@ mod tests {
         assert_eq!(complete("history rome"), ["Rome -- History"]);
         assert_eq!(complete("C++")[..2], ["C++", "C"]);
         assert_eq!(complete(""), ["C", "American_films", "Rome -- History"]);
+        assert_eq!(fold("Þórðarson"), "thordarson");
         assert!(complete("?").is_empty() && complete("zzz").is_empty());
     }
 

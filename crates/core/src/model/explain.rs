@@ -21,7 +21,7 @@ const CAUSES: usize = 5;
 pub struct Explanation {
     /// The label.
     pub label: String,
-    /// Its name, once [`Explanation::add_names`] has found a vocabulary.
+    /// Its name, if there is a vocabulary.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// Its probability under `calibrate`, and else its source's score. None if no source proposed it.
@@ -42,28 +42,15 @@ pub struct Explanation {
     pub offset: Option<f32>,
     /// What each source said.
     pub sources: Vec<Opinion>,
-    #[serde(skip)]
-    has_fields: bool,
 }
 
-impl Explanation {
-    /// Names its label, and the labels among its causes and reasons.
-    pub fn add_names(&mut self, naming: &Naming) {
-        self.name = naming.name_of_key(&self.label).map(String::from);
-        let causes = self.sources.iter_mut().flat_map(|opinion| &mut opinion.because);
-        for cause in causes.filter(|cause| matches!(cause.kind, CauseKind::Label | CauseKind::Name)) {
-            if let Some(name) = naming.name_of_key(&cause.name) {
-                cause.name = name.into();
-            }
-        }
-        self.reasons = reasons(&self.sources, self.has_fields);
-    }
-
-    /// Makes its reasons speak of fields' values in place of queries, if the model's table had fields.
-    pub fn add_roles(&mut self, roles: Option<&TableRoles>) {
-        self.has_fields = roles.is_some_and(|roles| roles.with(Role::Field).next().is_some());
-        self.reasons = reasons(&self.sources, self.has_fields);
-    }
+/// How explanations speak of labels and queries.
+#[derive(Clone, Copy)]
+pub struct Wording<'a> {
+    /// What names the labels.
+    pub naming: &'a Naming<'a>,
+    /// The columns of the model's table, if it had one. The values of their fields stand in for queries.
+    pub roles: Option<&'a TableRoles>,
 }
 
 /// What one source said about a label.
@@ -131,7 +118,7 @@ impl From<CauseKind> for &str {
 
 /// A candidate, and what the cut made of it.
 #[derive(Clone, Copy)]
-struct Decided {
+struct DecidedLabel {
     label: Entry,
     decision: Decision,
 }
@@ -144,7 +131,8 @@ struct Explainer<'a> {
     row: u32,
     item: &'a Item,
     pooled: Pooled<'a>,
-    decided: &'a [Decided],
+    decided: &'a [DecidedLabel],
+    wording: Wording<'a>,
 }
 
 impl Explainer<'_> {
@@ -242,11 +230,19 @@ impl Explainer<'_> {
             Bar::Probability { gamma, .. } => Some(gamma),
             Bar::Top(_) | Bar::Pruning { .. } => None,
         };
-        let sources: Vec<Opinion> =
+        let Wording { naming, roles } = self.wording;
+        let mut sources: Vec<Opinion> =
             (0..self.predictor.sources.len()).map(|source| self.opinion(source, label)).collect();
+        let causes = sources.iter_mut().flat_map(|opinion| &mut opinion.because);
+        for cause in causes.filter(|cause| matches!(cause.kind, CauseKind::Label | CauseKind::Name)) {
+            if let Some(name) = naming.name_of_key(&cause.name) {
+                cause.name = name.into();
+            }
+        }
+        let has_fields = roles.is_some_and(|roles| roles.with(Role::Field).next().is_some());
         Explanation {
             label: self.binding.key(label).into(),
-            name: None,
+            name: naming.name_of_key(self.binding.key(label)).map(String::from),
             score,
             rounded: score.map(|score| rounded(score, least_probability)),
             emitted: found.is_some_and(|found| found.decision == Decision::Emitted),
@@ -255,21 +251,20 @@ impl Explainer<'_> {
                 Some(found) => wording(found.decision, label, self.selection),
                 None => self.absence(label),
             },
-            reasons: reasons(&sources, false),
+            reasons: reasons(&sources, has_fields),
             examples: self.predictor.labels.examples_of(label),
             offset: self.predictor.calibration.as_ref().map(|rule| rule.offset(label)),
             sources,
-            has_fields: false,
         }
     }
 }
 
-fn decide_all(ranking: &[Entry], selection: &Selection) -> Vec<Decided> {
+fn decide_all(ranking: &[Entry], selection: &Selection) -> Vec<DecidedLabel> {
     let mut ahead = 0;
     let decide = |&label: &Entry| {
         let decision = selection.decide(label, ahead);
         ahead += usize::from(decision == Decision::Emitted);
-        Decided { label, decision }
+        DecidedLabel { label, decision }
     };
     ranking.iter().map(decide).collect()
 }
@@ -284,6 +279,7 @@ impl Labeller<'_> {
         selection: &Selection,
         label: Option<u32>,
         more: usize,
+        wording: Wording,
     ) -> Vec<Explanation> {
         let selection = selection.for_items(binding);
         let mut explanations = Vec::new();
@@ -291,7 +287,7 @@ impl Labeller<'_> {
             let ranking = self.ranker.rank(&mut inquiry, binding, &selection, Need::All).labels;
             let selection = &*selection.keeping_promise(ranking);
             let decided = decide_all(ranking, selection);
-            let (emitted, others): (Vec<&Decided>, Vec<_>) =
+            let (emitted, others): (Vec<&DecidedLabel>, Vec<_>) =
                 decided.iter().partition(|known| known.decision == Decision::Emitted);
             let shown = emitted.into_iter().chain(others.into_iter().take(more)).map(|known| known.label.id);
             let wanted: Vec<u32> = label.map_or_else(|| shown.collect(), |label| vec![label]);
@@ -311,6 +307,7 @@ impl Labeller<'_> {
                 item,
                 pooled,
                 decided: &decided,
+                wording,
             };
             explanations = wanted.into_iter().map(|label| explainer.explain(label)).collect();
         });

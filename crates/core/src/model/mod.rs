@@ -36,7 +36,7 @@ mod traits;
 mod verdicts;
 
 pub use emitted::Emitted;
-pub use explain::{Cause, CauseKind, Explanation, Opinion};
+pub use explain::{Cause, CauseKind, Explanation, Opinion, Wording};
 pub use fit::{Assessed, NewModel};
 pub use labeller::{Labelled, Labeller};
 pub use preparation::Fit;

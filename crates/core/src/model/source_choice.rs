@@ -44,7 +44,7 @@ pub(super) fn choose(
     let mut kept = all.to_vec();
     for kind in DISPENSABLE {
         let fewer = without(&kept, &[kind]);
-        if suffices(&fewer, &kept)? {
+        if fewer != beside_graph && suffices(&fewer, &kept)? {
             kept = fewer;
         }
     }

@@ -3,7 +3,8 @@
 use super::edited;
 use crate::items::{Edge, Features, OutsideScore, Record, from_records};
 use labelprune_core::items::{Examples, Graph, Items, Scores, Texts, Truth};
-use labelprune_core::model::{Fit, Model, Settings};
+use labelprune_core::labels::Naming;
+use labelprune_core::model::{Fit, Model, Settings, Wording};
 use labelprune_core::rules::cut::Cut;
 use labelprune_core::sparse::{Entry, Matrix};
 use labelprune_core::store::{LabelKeys, NameTable, file};
@@ -60,7 +61,14 @@ fn exercise(model: &Model, items: &Items, rows: &[u32]) -> bool {
     let (Ok(binding), Ok(selection)) = (model.bind(items), model.select(None, &[])) else { return false };
     let mut labeller = model.labeller();
     for &row in rows {
-        labeller.explain(&binding, row, &selection, None, 3);
+        labeller.explain(
+            &binding,
+            row,
+            &selection,
+            None,
+            3,
+            Wording { naming: &Naming::own(model.labels()), roles: model.roles() },
+        );
         model.recognise(&binding, row);
     }
     true

@@ -10,6 +10,7 @@ use std::ops::Range;
 const LOOK_AHEAD: usize = 4;
 
 /// An index, with the sums over its lists.
+#[allow(clippy::large_enum_variant, reason = "a thread has only one")]
 enum Sums<'a> {
     Exact(&'a Matrix, Accumulator),
     Rounded(&'a Postings, Scoreboard<'a>),
