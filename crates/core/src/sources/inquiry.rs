@@ -15,6 +15,8 @@ struct Member<'a> {
     scorer: Box<dyn Scorer + 'a>,
     /// What it proposed for the latest item.
     ranking: Vec<Entry>,
+    /// The slots of those labels, with their strengths.
+    placed: Vec<Entry>,
     columns: SourceColumns,
 }
 
@@ -37,6 +39,7 @@ impl<'a> Workspace<'a> {
             source,
             scorer: source.scorer(),
             ranking: Vec::new(),
+            placed: Vec::new(),
             columns: columns.clone(),
         };
         let members = sources.into_iter().zip(&layout.of_sources).map(member).collect();
@@ -168,8 +171,8 @@ impl<'a> Inquiry<'_, 'a> {
         pool.clear();
         let mut voters = 0.0;
         let mut proposals = Vec::with_capacity(members.len());
-        let mut sources = Vec::with_capacity(members.len());
-        for Member { source, scorer, ranking, columns } in members {
+        let mut all_placed = Vec::with_capacity(members.len());
+        for Member { source, scorer, ranking, placed, columns } in members {
             let request =
                 Request { item, index: self.index, limit: depth, is_thorough, pooled: pool.candidates() };
             ranking.clear();
@@ -180,19 +183,22 @@ impl<'a> Inquiry<'_, 'a> {
                 voters += 1.0;
                 pool.scale((voters - 1.0) / voters);
             }
+            placed.clear();
             for label in &*ranking {
-                pool.add(label.id, if votes { source.strength(label.value) / voters } else { 0.0 });
+                let strength = source.strength(label.value);
+                let slot = pool.add(label.id, if votes { strength / voters } else { 0.0 });
+                placed.push(Entry::new(slot as u32, strength));
             }
+            all_placed.push(&placed[..]);
             proposals.push(Proposal { ranking, findings, columns: columns.clone() });
-            sources.push(*source);
         }
         for &label in forced {
             pool.add(label, 0.0);
         }
 
         standings.reset(pool.candidates().len());
-        for (Proposal { ranking, findings, columns }, source) in proposals.iter_mut().zip(sources) {
-            describe_standing(source, ranking, pool, standings, columns.standing.clone());
+        for (Proposal { findings, columns, .. }, placed) in proposals.iter_mut().zip(all_placed) {
+            describe_standing(placed, pool, standings, columns.standing.clone());
             findings.glance(pool, standings.part(columns.glances.clone()));
         }
         common::describe(item, pool, *counts, strengths, standings.part(0..Common::ALL.len()));
@@ -206,27 +212,18 @@ impl<'a> Inquiry<'_, 'a> {
 }
 
 /// Fills in where each candidate stands in one source's ranking, and counts that source among its proposers.
-fn describe_standing(
-    source: &Fitted,
-    ranking: &[Entry],
-    pool: &CandidatePool,
-    table: &mut Table,
-    columns: Range<usize>,
-) {
-    let Some(best) = ranking.first() else { return };
-    let best_strength = source.strength(best.value);
-    let mut standings = table.part(columns.clone()).typed::<Standing>();
+fn describe_standing(placed: &[Entry], pool: &CandidatePool, table: &mut Table, columns: Range<usize>) {
+    let Some(best) = placed.first() else { return };
+    let mut standings = table.part(columns).typed::<Standing>();
     for slot in 0..pool.candidates().len() {
-        standings[slot].best_strength = best_strength;
+        standings[slot].best_strength = best.value;
     }
-    for (label, rank) in ranking.iter().zip(1u32..) {
-        let Some(slot) = pool.slot(label.id) else { continue };
-        let standing = Standing {
-            strength: source.strength(label.value),
-            inverse_rank: 1.0 / rank as f32,
-            best_strength,
-        };
-        table.part(columns.clone()).typed()[slot] = standing;
-        table.part(0..Common::ALL.len()).typed::<Common>()[slot].proposers += 1.0;
+    for (label, rank) in placed.iter().zip(1u32..) {
+        standings[label.index()] =
+            Standing { strength: label.value, inverse_rank: 1.0 / rank as f32, best_strength: best.value };
+    }
+    let mut common = table.part(0..Common::ALL.len()).typed::<Common>();
+    for label in placed {
+        common[label.index()].proposers += 1.0;
     }
 }

@@ -102,10 +102,11 @@ impl Accumulator {
         let touched = &mut self.touched[..];
         let mut len = self.len;
         let mut add = |slot: usize, value: f32| {
-            touched[len] = slot as u32;
-            len += usize::from(sums[slot].to_bits() == UNTOUCHED.to_bits());
+            let before = sums[slot];
             // Adding 0 turns a product that underflowed to -0 into +0.
-            sums[slot] += amount(value) + 0.0;
+            sums[slot] = before + (amount(value) + 0.0);
+            touched[len] = slot as u32;
+            len += usize::from(before.to_bits() == UNTOUCHED.to_bits());
         };
         if dense {
             for entry in row {
@@ -190,8 +191,15 @@ impl Accumulator {
 
     /// Moves the [`entries`](Self::entries) to the end of `row`.
     pub fn drain_into(&mut self, row: &mut Vec<Entry>) {
-        row.extend(self.entries());
-        self.clear();
+        if !self.is_dense() {
+            row.extend(self.entries());
+            return self.clear();
+        }
+        let sums = &mut self.sums[..];
+        let touched = &self.touched[..std::mem::take(&mut self.len)];
+        row.extend(
+            touched.iter().map(|&id| Entry::new(id, std::mem::replace(&mut sums[id as usize], UNTOUCHED))),
+        );
     }
 }
 

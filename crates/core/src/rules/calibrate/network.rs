@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 const FIRST: usize = 64;
 /// Units in the second layer.
 const SECOND: usize = 32;
+const LANES: usize = 16;
 
 #[inline]
 pub(super) fn rectify(value: f32) -> f32 {
@@ -66,11 +67,17 @@ pub struct Activations {
 
 /// Sets `activations.outputs` for the rows of `batch`.
 pub(super) fn forward(weights: &[f32], batch: &[f32], columns: usize, activations: &mut Activations) {
-    dispatch!(Level::new(), _simd => run_forward(weights, batch, columns, activations));
+    dispatch!(Level::new(), simd => run_forward(simd, weights, batch, columns, activations));
 }
 
 #[inline(always)]
-fn run_forward(weights: &[f32], batch: &[f32], columns: usize, activations: &mut Activations) {
+fn run_forward<S: Simd>(
+    simd: S,
+    weights: &[f32],
+    batch: &[f32],
+    columns: usize,
+    activations: &mut Activations,
+) {
     let weights = parts(weights, columns);
     let Activations { first, second, outputs, .. } = activations;
     let rows = batch.len() / columns;
@@ -82,11 +89,19 @@ fn run_forward(weights: &[f32], batch: &[f32], columns: usize, activations: &mut
     }
     view(first, FIRST).times(view(weights.second, SECOND), second);
     outputs.clear();
-    for (row, second) in batch.chunks_exact(columns).zip(second.chunks_exact_mut(SECOND)) {
+    let (linear, linear_rest) = weights.linear.as_chunks::<LANES>();
+    for (row, second) in batch.chunks_exact(columns).zip(second.as_chunks_mut::<SECOND>().0) {
         for (value, bias) in second.iter_mut().zip(weights.biases) {
             *value = rectify(*value + bias);
         }
-        outputs.push(dot(row, weights.linear) + dot(second, weights.output));
+        let (row, row_rest) = row.as_chunks::<LANES>();
+        let mut terms = f32x16::splat(simd, 0.0);
+        for (values, weights) in
+            row.iter().zip(linear).chain(second.as_chunks().0.iter().zip(weights.output.as_chunks().0))
+        {
+            terms += f32x16::load_array_ref(simd, values) * f32x16::load_array_ref(simd, weights);
+        }
+        outputs.push(terms.reduce_sum() + dot(row_rest, linear_rest));
     }
 }
 
@@ -164,7 +179,6 @@ impl Network {
     /// Appends some rows to a batch.
     #[inline]
     pub fn standardise(&self, rows: &[i16], batch: &mut Vec<f32>) {
-        const LANES: usize = 16;
         let means = &*self.means;
         let scales = &self.scales[..means.len()];
         let Some(last) = means.len().checked_sub(LANES) else {

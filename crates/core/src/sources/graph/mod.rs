@@ -162,13 +162,13 @@ impl Findings for GraphScorer<'_> {
         for query in &item.queries {
             let share = share(query, item);
             let weight = support.weight_of(query) / all_weight;
-            let query_examples = support.examples_of(query);
+            let per_example = (support.examples_of(query) + SMOOTHING).recip();
             let shared = &support.shared[profiles.span(query.index())];
             let profile = profiles.row(query.index());
             pool.for_each_among(profile, |index, slot| {
                 let label = profile[index];
                 let shared = f32::from(shared[index]);
-                let rate = shared / (query_examples + SMOOTHING);
+                let rate = shared * per_example;
                 let label_share = shared / (support.of_label[label.index()] as f32 + SMOOTHING);
                 let ownership = rate * label_share;
                 let row = &mut rows[slot];

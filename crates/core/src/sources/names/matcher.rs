@@ -114,7 +114,7 @@ impl Source for NameMatching {
         Box::new(Matcher {
             index: &self.index,
             limits: self.limits,
-            presence: Presence::default(),
+            presence: Presence::new(terms),
             forms: Forms::default(),
             echoes: Accumulator::new(terms),
             echoing: Vec::new(),

@@ -115,7 +115,7 @@ impl Comparison<'_> {
             let present = presence.of(term.id);
             let count = present.count;
             let is_whole = f32::from(index.is_whole[term.index()]);
-            row.whole_coverage += term.value * count.min(1.0) * is_whole;
+            row.whole_coverage += term.value * present.is_there * is_whole;
             whole_weight += term.value * is_whole;
             row.least_count = row.least_count.min(count);
             row.earliness += term.value * present.earliness;

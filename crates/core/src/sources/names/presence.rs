@@ -3,7 +3,7 @@
 use super::forms::{Form, Forms};
 use super::index::NameIndex;
 use crate::features::{Item, Zone};
-use crate::sparse::{Entry, Numbering};
+use crate::sparse::Entry;
 use crate::text::TermCount;
 
 /// A term's earliness halves after this many words, about a short title's.
@@ -15,6 +15,8 @@ pub(super) struct Present {
     pub term: u32,
     /// How often the item has it.
     pub count: f32,
+    /// 1 if it has it at all, and else 0.
+    pub is_there: f32,
     /// 1 for the first word, and less for those that come later.
     pub earliness: f32,
     /// For a whole word that it has only in another form, the best share of that form's letters.
@@ -31,40 +33,40 @@ impl Present {
     /// How far the item has the term: 1 as it stands, and less in another form.
     #[inline]
     pub fn degree(&self) -> f32 {
-        self.count.min(1.0) + self.form
+        self.is_there + self.form
     }
 }
 
 /// For one item at a time.
 pub(super) struct Presence {
     /// For each term, its index in `terms`.
-    numbers: Numbering,
+    indices: Vec<u32>,
     /// The first stands for all that the item lacks.
     terms: Vec<Present>,
 }
 
-impl Default for Presence {
-    fn default() -> Self {
-        Self { numbers: Numbering::default(), terms: vec![Present::default()] }
-    }
-}
-
 impl Presence {
+    pub fn new(terms: usize) -> Self {
+        Self { indices: vec![0; terms], terms: vec![Present::default()] }
+    }
+
     /// The record of a term that is met at a position, which is begun if this is the first time.
     #[inline(always)]
     fn meet(&mut self, term: u32, position: usize) -> &mut Present {
-        let index = self.numbers.add(term);
-        if index == self.terms.len() {
+        let index = &mut self.indices[term as usize];
+        if *index == 0 {
+            *index = self.terms.len() as u32;
             let earliness = EARLY_WORDS / (position as f32 + EARLY_WORDS);
             self.terms.push(Present { term, earliness, ..Present::default() });
         }
-        &mut self.terms[index]
+        &mut self.terms[*index as usize]
     }
 
     /// Reads an item, and the other forms of each zone's first `form_words` words. `forms` is scratch space.
     pub fn read(&mut self, item: &Item, index: &NameIndex, form_words: usize, forms: &mut Forms) {
-        self.numbers.clear();
-        self.terms.truncate(1);
+        for present in self.terms.drain(1..) {
+            self.indices[present.term as usize] = 0;
+        }
         forms.all.clear();
         let mut first_position = 0;
         for zone in Zone::ALL {
@@ -73,6 +75,7 @@ impl Presence {
                 let present = self.meet(id, first_position + found.position as usize);
                 let count = found.count as f32;
                 present.count += count;
+                present.is_there = 1.0;
                 present.in_name += if zone == Zone::Name { count } else { 0.0 };
                 present.in_queries += if zone == Zone::Queries { count } else { 0.0 };
             };
@@ -101,12 +104,12 @@ impl Presence {
     /// How the item has a term, if at all.
     #[inline]
     pub fn of(&self, term: u32) -> &Present {
-        &self.terms[self.numbers.get(term)]
+        &self.terms[self.indices[term as usize] as usize]
     }
 
     /// The share of a name's weight that the item has as it stands.
     #[inline]
     pub fn coverage(&self, terms: &[Entry]) -> f32 {
-        terms.iter().map(|term| term.value * self.of(term.id).count.min(1.0)).sum()
+        terms.iter().map(|term| term.value * self.of(term.id).is_there).sum()
     }
 }

@@ -39,7 +39,7 @@ impl Rivals {
             let mut expected_coverage = 0.0;
             for (term, expected) in index.expected_terms(name) {
                 let present = presence.of(term.id);
-                coverage += term.value * present.count.min(1.0);
+                coverage += term.value * present.is_there;
                 expected_coverage += expected * present.degree();
             }
             if coverage == 0.0 {

@@ -23,7 +23,7 @@ use crate::{Input, Result};
 use postings::Postings;
 use serde::{Deserialize, Serialize};
 use similarities::Similarities;
-use votes::{VoteMeasures, Votes};
+use votes::Votes;
 
 /// Features of an example that are indexed. The lighter ones of a long text cost more than they tell.
 const INDEXED: usize = 96;
@@ -31,8 +31,29 @@ const INDEXED: usize = 96;
 const SAMPLE: usize = 16;
 
 measures! {
-    /// How like an item a label's examples are.
+    /// The votes of the examples nearest to an item.
+    pub struct NeighbourGlance {
+        vote: "vote", log(1e-4);
+        /// A label's share of the votes of the neighbours by text alone.
+        text_vote: "vote by text", log(0.003);
+        nearest_of_all: "nearest of all", log(0.02);
+        all_votes: "all votes", log(1e-3);
+        /// How many labels a neighbour has, on average.
+        neighbour_labels: "neighbours' labels", log(1.0);
+        /// The item's features that some example is indexed by.
+        known_features: "known features", log(1.0);
+        /// Their share of its squared length.
+        known_weight: "known weight", LINEAR;
+    }
+}
+
+measures! {
+    /// What else the examples say of a label.
     pub struct NeighbourMeasures {
+        /// Its share of the neighbours' plain similarities.
+        flat_vote: "flat vote", log(0.01);
+        /// Its share of the votes, when each is split among the neighbour's labels.
+        split_vote: "lightly labelled vote", log(0.001);
         nearest_with_it: "nearest with it", log(0.02);
         mean_similarity: "mean of its examples", log(0.003);
     }
@@ -96,7 +117,7 @@ fn dense_similarity(cosine: f32) -> f32 {
 
 impl Source for Neighbours {
     type Measures = NeighbourMeasures;
-    const GLANCES: &[Measure] = VoteMeasures::ALL;
+    const GLANCES: &[Measure] = NeighbourGlance::ALL;
     const INPUTS: &[Input] = &[Input::Texts, Input::Graph, Input::Features];
     const READS_VECTORS: bool = true;
 
@@ -165,8 +186,8 @@ impl<'a> Search<'a> {
                 source.postings.as_ref(),
                 source.limits.neighbours.into(),
             ),
-            votes: Votes::default(),
-            text_votes: Votes::default(),
+            votes: Votes::new(source.truth.width()),
+            text_votes: Votes::new(source.truth.width()),
             nearest: Vec::new(),
             nearest_by_text: Vec::new(),
             dense: source.dense.as_ref().map(Nearest::new),
@@ -220,24 +241,19 @@ impl Findings for Search<'_> {
             self.text_votes.count(&self.nearest_by_text, &self.source.truth);
             &self.text_votes
         };
-        let of_item = VoteMeasures {
+        let of_item = NeighbourGlance {
             nearest_of_all: self.nearest.first().map_or(0.0, |nearest| nearest.value),
-            all_votes: votes.all_power,
-            neighbour_labels: votes.mean_labels,
+            all_votes: votes.total,
+            neighbour_labels: votes.voters.iter().map(|voter| voter.labels * voter.vote).sum::<f32>()
+                / votes.total,
             known_features: self.similarities.known_features as f32,
             known_weight: self.similarities.known_weight,
-            ..VoteMeasures::default()
+            ..NeighbourGlance::default()
         };
-        let mut rows = part.typed::<VoteMeasures>();
+        let mut rows = part.typed::<NeighbourGlance>();
         for (slot, candidate) in whole.candidates().iter().enumerate() {
-            let vote = votes.of(candidate.id);
-            rows[slot] = VoteMeasures {
-                vote: vote.power,
-                flat_vote: vote.similarity / votes.all_similarity,
-                split_vote: vote.split_power / votes.all_power,
-                text_vote: text_votes.of(candidate.id).power / text_votes.all_power,
-                ..of_item
-            };
+            let text_vote = text_votes.of(candidate.id) / text_votes.total;
+            rows[slot] = NeighbourGlance { vote: votes.of(candidate.id), text_vote, ..of_item };
         }
     }
 
@@ -245,17 +261,25 @@ impl Findings for Search<'_> {
         let samples = &self.source.samples;
         samples.prefetch_rows(pool.candidates());
         let mut rows = part.typed::<NeighbourMeasures>();
+        let all_similarities = self.nearest.iter().map(|near| near.value).sum::<f32>() + f32::MIN_POSITIVE;
+        self.votes.for_each_among(pool, |slot, voter| {
+            let row = &mut rows[slot];
+            row.flat_vote += voter.similarity;
+            row.split_vote += voter.vote / voter.labels;
+            row.nearest_with_it = higher(row.nearest_with_it, voter.similarity);
+        });
         for (slot, candidate) in pool.candidates().iter().enumerate() {
             let sample = samples.row(candidate.index());
-            let mut nearest_with_it = self.votes.of(candidate.id).nearest;
-            let mut sum = 0.0;
+            let mut row = rows[slot];
             for example in sample {
                 let similarity = self.similarities.get(example.id);
-                nearest_with_it = higher(nearest_with_it, similarity);
-                sum += similarity;
+                row.nearest_with_it = higher(row.nearest_with_it, similarity);
+                row.mean_similarity += similarity;
             }
-            rows[slot] =
-                NeighbourMeasures { nearest_with_it, mean_similarity: sum / sample.len().max(1) as f32 };
+            row.mean_similarity /= sample.len().max(1) as f32;
+            row.flat_vote /= all_similarities;
+            row.split_vote /= self.votes.total;
+            rows[slot] = row;
         }
     }
 
