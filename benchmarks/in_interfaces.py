@@ -98,7 +98,7 @@ class Interfaces:
 
     def http(self, path: str, bodies: list[bytes | None]) -> float:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with serving([self.binary, "serve", "out/model.lp"], self.folder) as (url, _, _):
+        with serving([self.binary, "serve", "out/model.lp"], self.folder, "/health") as (url, _, _):
             address = urllib.parse.urljoin(url, path)
 
             def send(body: bytes | None) -> bytes:

@@ -162,7 +162,7 @@ def server(bench: Bench) -> None:
                 [("good", 1), ("good", 8)] + [("mixed", 600)] * 3,
             ),
         ):
-            with serving(command, folder) as (url, first, process):
+            with serving(command, folder, "/v1/projects/main/suggest", b"text=theory") as (url, first, process):
                 for kind, clients in loads:
                     report = load(url, folder / kind, clients)
                     assert kind == "mixed" or "Non-2xx" not in report, report
