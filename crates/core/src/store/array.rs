@@ -10,8 +10,18 @@ use std::ops::Deref;
 /// A shared slice of plain values. It is serialised as its offset and length in a [`file`].
 #[derive(Clone)]
 pub struct Array<T> {
+    /// They are `len` values of `T`, and aligned as those.
     bytes: Bytes,
+    len: usize,
     element: PhantomData<T>,
+}
+
+impl<T: Pod> Array<T> {
+    /// The values that some bytes hold, if they are whole and aligned.
+    fn new(bytes: Bytes) -> Option<Self> {
+        let len = bytemuck::try_cast_slice::<u8, T>(&bytes).ok()?.len();
+        Some(Self { bytes, len, element: PhantomData })
+    }
 }
 
 /// Lets [`Bytes`] hold a vector of any plain type without copying it.
@@ -27,7 +37,7 @@ impl<T: Pod> AsRef<[u8]> for Owner<T> {
 
 impl<T: Pod + Send> From<Vec<T>> for Array<T> {
     fn from(values: Vec<T>) -> Self {
-        Self { bytes: Bytes::from_owner(Owner { values }), element: PhantomData }
+        Self::new(Bytes::from_owner(Owner { values })).expect("a vector is aligned")
     }
 }
 
@@ -48,7 +58,9 @@ impl<T: Pod> Deref for Array<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.bytes)
+        // SAFETY: `new` checked this very cast, and the bytes neither move nor change. Checking it at each use
+        // would add several instructions to every look-up in a model.
+        unsafe { std::slice::from_raw_parts(self.bytes.as_ptr().cast(), self.len) }
     }
 }
 
@@ -63,12 +75,9 @@ impl<T> Serialize for Array<T> {
 impl<'de, T: Pod + Send> Deserialize<'de> for Array<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let extent = Deserialize::deserialize(deserializer)?;
-        match file::withdraw(extent) {
-            Some(bytes) if bytes.is_empty() => Ok(Self::default()),
-            Some(bytes) if bytemuck::try_cast_slice::<u8, T>(&bytes).is_ok() => {
-                Ok(Self { bytes, element: PhantomData })
-            }
-            _ => Err(de::Error::custom("an array lies outside the file")),
-        }
+        let array = |bytes: Bytes| if bytes.is_empty() { Some(Self::default()) } else { Self::new(bytes) };
+        file::withdraw(extent)
+            .and_then(array)
+            .ok_or_else(|| de::Error::custom("an array lies outside the file"))
     }
 }

@@ -47,10 +47,12 @@ impl Grams {
         let Self { cells, shift, joined } = self;
         let cells = &mut cells[..];
         let shift = *shift;
+        // It changes no index, and stands in for a check of the bounds.
+        let Some(mask) = cells.len().checked_sub(1) else { return };
         for words in zones {
             words.join(usize::MAX, joined);
             for hash in runs(joined) {
-                let cell = &mut cells[(hash >> shift) as usize];
+                let cell = &mut cells[(hash >> shift) as usize & mask];
                 *cell += u8::from(*cell & !OPENING < HIGHEST_COUNT);
             }
             for hash in runs(&joined[..words.lengths(0..opening_words).sum()]) {
