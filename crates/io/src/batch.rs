@@ -112,14 +112,20 @@ impl Batch {
             .map(|(row, &number)| (self.columns[0].get(row), self.columns[1].get(row), number))
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_name(&mut self, column: usize, name: &str) -> Result<(), String> {
-        let name = if self.plain { name.trim_ascii().into() } else { clean_name(name)? };
+        let cleaned;
+        let name = if self.plain {
+            name.trim_ascii()
+        } else {
+            cleaned = clean_name(name)?;
+            &cleaned
+        };
         // An empty label says that the item has none.
         if name.is_empty() && (column == 0 || self.table == Table::Graph) {
             return Err(format!("the {} is empty; fill it in or remove the row", self.table.column(column)));
         }
-        let name = bracketed_uri(&name).filter(|_| self.table.has_labels_in(column)).unwrap_or(&name);
+        let name = bracketed_uri(name).filter(|_| self.table.has_labels_in(column)).unwrap_or(name);
         self.hashes[column].push(hash(name));
         self.columns[column].push(name);
         Ok(())
@@ -219,17 +225,10 @@ impl Batch {
         self.records.len()
     }
 
-    #[inline]
-    fn checked(&self, number: Option<f64>) -> Result<f32, String> {
-        let given = number.unwrap_or(1.0);
-        let (number, is_graph) = (given as f32, self.table == Table::Graph);
-        if !number.is_finite() || (is_graph && given < 0.0) {
-            let (column, least) = (self.table.column(2), if is_graph { "0" } else { "-3e38" });
-            return Err(format!(
-                "the {column} is {given:?}; it must be a finite number from {least} to 3e38"
-            ));
-        }
-        Ok(number)
+    #[cold]
+    fn out_of_range(&self, number: f64) -> String {
+        let least = if self.table == Table::Graph { "0" } else { "-3e38" };
+        format!("the {} is {number:?}; it must be a finite number from {least} to 3e38", self.table.column(2))
     }
 
     /// Checks a row and adds it.
@@ -240,7 +239,11 @@ impl Batch {
 
     #[inline(always)]
     fn push_row(&mut self, first: Option<&str>, second: &str, number: Option<f64>) -> Result<(), String> {
-        let number = self.checked(number)?;
+        let given = number.unwrap_or(1.0);
+        let number = given as f32;
+        if !number.is_finite() || (self.table == Table::Graph && given < 0.0) {
+            return Err(self.out_of_range(given));
+        }
         if self.table == Table::Graph && number == 0.0 {
             return Ok(());
         }

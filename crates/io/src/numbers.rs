@@ -42,24 +42,31 @@ impl Decimals {
         }
     }
 
-    #[inline]
+    /// Inlined, since a result that passes through memory stalls the loop over a table's rows.
+    #[inline(always)]
     pub fn parse(self, text: &str) -> Result<f64, String> {
-        if let Ok(whole) = text.parse::<u32>() {
-            return Ok(whole.into());
+        let number = text.parse::<u32>().ok().map(f64::from).or_else(|| self.fraction(text.trim()));
+        number.ok_or_else(|| self.problem(text.trim()))
+    }
+
+    fn fraction(self, text: &str) -> Option<f64> {
+        match self {
+            Self::Point => text.parse().ok(),
+            Self::Comma if has_thousands(text) => text.replace('.', "").replacen(',', ".", 1).parse().ok(),
+            Self::Unknown if has_thousands(text) => None,
+            Self::Comma | Self::Unknown => text.replacen(',', ".", 1).parse().ok(),
         }
-        let text = text.trim();
-        let number = match self {
-            Self::Point => text.parse(),
-            Self::Comma if has_thousands(text) => text.replace('.', "").replacen(',', ".", 1).parse(),
-            Self::Unknown if has_thousands(text) => {
-                return Err(format!(
-                    "in a file with semicolons, the point in {} may part thousands or decimals; write numbers like 1200 and 1,2",
-                    shown(text)
-                ));
-            }
-            Self::Comma | Self::Unknown => text.replacen(',', ".", 1).parse(),
-        };
-        number.map_err(|_| format!("{} is not a number; write it like 1234.5", shown(text)))
+    }
+
+    #[cold]
+    fn problem(self, text: &str) -> String {
+        if self == Self::Unknown && has_thousands(text) {
+            return format!(
+                "in a file with semicolons, the point in {} may part thousands or decimals; write numbers like 1200 and 1,2",
+                shown(text)
+            );
+        }
+        format!("{} is not a number; write it like 1234.5", shown(text))
     }
 }
 
