@@ -2,9 +2,9 @@
 //!
 //! A slot holds a name's 32-bit hash above its id plus one; 0 is a free slot. The hash's top bits
 //! pick the slot, so a table grows in one ordered pass without reading a name. A look-up costs
-//! three cache misses (slot, offset, bytes), which the batch methods overlap by prefetching.
+//! three cache misses (slot, offset, bytes), which [`NameTable::intern_all`] starts a few names ahead.
 
-use super::{StringList, Strings, prefetch};
+use super::{StringList, Strings, prefetch, prefetch_ends};
 
 /// The hash that the tables use.
 #[inline]
@@ -12,8 +12,8 @@ pub fn hash(name: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32
 }
 
-/// Names per round of prefetching: enough to hide memory latency, few enough to stay in cache.
-const BATCH: usize = 64;
+/// Names between one step of a look-up's prefetching and the next: enough to hide memory latency.
+const LOOK_AHEAD: usize = 16;
 /// `memcmp` reads this many bytes at a time, even of a shorter name.
 const COMPARED_BYTES: usize = 32;
 /// A power of two, with a slot still free when the table first grows.
@@ -75,22 +75,18 @@ impl View<'_> {
         })
     }
 
-    /// Brings into cache what finding names with these hashes will read.
-    #[inline]
-    fn warm(self, hashes: &[u32]) {
-        for &hash in hashes {
-            prefetch(self.slots, home(hash, self.slots.len()));
-        }
-        let mut likely = [0; BATCH];
-        for (id, &hash) in likely.iter_mut().zip(hashes) {
-            *id = self.probe(hash, |_| true).unwrap_or(0) as usize;
-            prefetch(self.offsets, *id);
-        }
-        for &id in &likely[..hashes.len()] {
-            let start = self.offsets[id] as usize;
-            prefetch(self.bytes, start);
-            prefetch(self.bytes, start + COMPARED_BYTES - 1);
-        }
+    /// Takes three of the names that are `coming` one step further into the cache. `likely` is the id that this
+    /// found [`LOOK_AHEAD`] names ago, and becomes the next.
+    #[inline(always)]
+    fn warm(self, coming: &[u32], likely: &mut usize) {
+        let Some(&far) = coming.get(3 * LOOK_AHEAD) else { return };
+        prefetch(self.slots, home(far, self.slots.len()));
+
+        let start = self.offsets[*likely] as usize;
+        prefetch_ends(self.bytes, start..start + COMPARED_BYTES - 1);
+
+        *likely = self.probe(coming[2 * LOOK_AHEAD], |_| true).unwrap_or(0) as usize;
+        prefetch_ends(self.offsets, *likely..*likely + 1);
     }
 }
 
@@ -148,11 +144,10 @@ impl NameTable {
     /// Appends to `ids` the id of `name(i)` for each of `hashes`, adding new names.
     pub fn intern_all<'a>(&mut self, hashes: &[u32], name: impl Fn(usize) -> &'a str, ids: &mut Vec<u32>) {
         ids.reserve(hashes.len());
-        for (batch, hashes) in hashes.chunks(BATCH).enumerate() {
-            self.view().warm(hashes);
-            for (index, &hash) in (batch * BATCH..).zip(hashes) {
-                ids.push(self.intern_hashed(name(index), hash));
-            }
+        let mut likely = [0; LOOK_AHEAD];
+        for (index, &hash) in hashes.iter().enumerate() {
+            self.view().warm(&hashes[index..], &mut likely[index % LOOK_AHEAD]);
+            ids.push(self.intern_hashed(name(index), hash));
         }
     }
 
