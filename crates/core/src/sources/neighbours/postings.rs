@@ -70,15 +70,9 @@ impl Postings {
         self.offsets.get(feature..feature + 2).map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
     }
 
-    #[inline]
-    pub fn get(&self, span: Range<usize>) -> &[Posting] {
-        &self.postings[span]
-    }
-
-    /// All postings from one on.
-    #[inline]
-    pub fn from(&self, start: usize) -> &[Posting] {
-        &self.postings[start..]
+    /// The lists, one after the other.
+    pub fn all(&self) -> &[Posting] {
+        &self.postings
     }
 
     #[inline]

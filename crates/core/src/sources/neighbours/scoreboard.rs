@@ -5,7 +5,9 @@
 
 use super::postings::{LANES, Posting};
 use crate::sparse::{Entry, keep_at_least, rank};
+use crate::store::prefetch_ends;
 use fearless_simd::{Level, dispatch, prelude::*, u32x16};
+use std::ops::Range;
 
 /// The value 1 in a sum. Sums are cosines, and at two bytes each more of them stay in cache.
 const ONE: f32 = (1 << 15) as f32;
@@ -15,6 +17,24 @@ const CHUNK: usize = 256;
 const SLACK: usize = 3;
 /// Wiping this many sums in a row takes as long as finding one again.
 const WIPED_FOR_ONE: usize = 16;
+/// How many groups ahead one starts to load.
+const LOOK_AHEAD: usize = 32;
+
+/// Up to [`LANES`] postings of one list. Lists are cut up first, so that all can be read at an even pace.
+#[derive(Clone, Copy)]
+struct Group {
+    start: usize,
+    len: u32,
+    /// In units of a sum.
+    factor: u32,
+}
+
+impl Group {
+    #[inline(always)]
+    fn span(self) -> Range<usize> {
+        self.start..self.start + self.len as usize
+    }
+}
 
 /// Postings that wait to be added, up to `len`.
 struct Waiting {
@@ -29,7 +49,10 @@ pub(super) struct Scoreboard<'a> {
     sums: Vec<u16>,
     examples: usize,
     waiting: Waiting,
-    added: Vec<&'a [Posting]>,
+    postings: &'a [Posting],
+    groups: Vec<Group>,
+    /// The groups that are in the sums.
+    added: usize,
     limit: usize,
     /// A sum must pass this to be among the best.
     least: u16,
@@ -40,15 +63,17 @@ pub(super) struct Scoreboard<'a> {
 }
 
 impl<'a> Scoreboard<'a> {
-    /// No sums yet for so many `examples`, of which the best `limit` are wanted.
-    pub fn new(examples: usize, limit: usize) -> Self {
+    /// No sums yet for so many `examples` in the `postings`, of which the best `limit` are wanted.
+    pub fn new(postings: &'a [Posting], examples: usize, limit: usize) -> Self {
         let limit = limit.max(1);
         let contenders = vec![0; SLACK * limit + CHUNK + 2 * LANES];
         Self {
             sums: vec![0; examples.next_power_of_two()],
             examples,
             waiting: Waiting { examples: [0; _], amounts: [0; _], len: 0 },
-            added: Vec::new(),
+            postings,
+            groups: Vec::new(),
+            added: 0,
             limit,
             least: 0,
             contenders,
@@ -59,17 +84,18 @@ impl<'a> Scoreboard<'a> {
 
     /// Sets all sums to 0.
     pub fn clear(&mut self) {
-        let postings: usize = self.added.iter().map(|list| list.len()).sum();
+        let postings: usize = self.groups.iter().map(|group| group.len as usize).sum();
         if WIPED_FOR_ONE * postings > self.examples {
             self.sums[..self.examples].fill(0);
         } else {
-            for list in &self.added {
-                for posting in *list {
+            for group in &self.groups {
+                for posting in &self.postings[group.span()] {
                     self.sums[posting.example() as usize] = 0;
                 }
             }
         }
-        self.added.clear();
+        self.groups.clear();
+        self.added = 0;
         self.waiting.len = 0;
         self.least = 0;
         self.len = 0;
@@ -137,30 +163,51 @@ impl<'a> Scoreboard<'a> {
         }
     }
 
-    /// Adds the first `len` of some `postings`, times a `factor` from 0 to 1. Those after them may be read.
-    #[inline]
-    pub fn add(&mut self, postings: &'a [Posting], len: usize, factor: f32) {
-        self.added.push(&postings[..len]);
-        let factor = (factor.clamp(0.0, 1.0) * ONE + 0.5) as u32;
-        dispatch!(Level::new(), simd => for first in (0..len).step_by(LANES) {
-            let rest = &postings[first..];
+    #[inline(always)]
+    fn add_groups<S: Simd>(&mut self, simd: S) {
+        let postings = self.postings;
+        for group in self.groups[self.added..].iter().take(LOOK_AHEAD) {
+            prefetch_ends(postings, group.span());
+        }
+        for index in self.added..self.groups.len() {
+            if let Some(ahead) = self.groups.get(index + LOOK_AHEAD) {
+                prefetch_ends(postings, ahead.span());
+            }
+            let Group { start, len, factor } = self.groups[index];
+            let rest = &postings[start..];
             let [examples, amounts] = match rest.first_chunk() {
-                Some(group) => Posting::unpack(simd, group, factor),
-                None => Posting::unpack(simd, &std::array::from_fn(|lane| rest[lane.min(rest.len() - 1)]), factor),
+                Some(lanes) => Posting::unpack(simd, lanes, factor),
+                None => {
+                    Posting::unpack(simd, &std::array::from_fn(|lane| rest[lane.min(rest.len() - 1)]), factor)
+                }
             };
             let waiting = &mut self.waiting;
             examples.store_slice(&mut waiting.examples[waiting.len..waiting.len + LANES]);
             amounts.store_slice(&mut waiting.amounts[waiting.len..waiting.len + LANES]);
-            waiting.len += LANES.min(len - first);
+            waiting.len += len as usize;
             if waiting.len >= CHUNK {
                 self.add_waiting(simd);
             }
-        });
+        }
+        self.added = self.groups.len();
+        self.add_waiting(simd);
+    }
+
+    /// Adds some of the postings, times a `factor` from 0 to 1.
+    #[inline]
+    pub fn add(&mut self, span: Range<usize>, factor: f32) {
+        let factor = (factor.clamp(0.0, 1.0) * ONE + 0.5) as u32;
+        let starts = (0..span.len().div_ceil(LANES)).map(|number| span.start + number * LANES);
+        self.groups.extend(starts.map(|start| Group {
+            start,
+            len: LANES.min(span.end - start) as u32,
+            factor,
+        }));
     }
 
     /// Sets `best` to the largest positive sums, best first.
     pub fn best_into(&mut self, best: &mut Vec<Entry>) {
-        dispatch!(Level::new(), simd => self.add_waiting(simd));
+        dispatch!(Level::new(), simd => self.add_groups(simd));
         self.cut();
         best.clear();
         best.extend(self.best.iter().map(|entry| Entry::new(entry.id, entry.value / ONE)));
@@ -182,15 +229,19 @@ mod tests {
             earlier in prop::collection::btree_set(0u32..600, 0..200),
         ) {
             let posting = |(&id, &value): (&u32, &u8)| Posting::new(Entry::new(id, f32::from(value) / 16.0));
-            let lists: Vec<Vec<Posting>> = rows.iter().map(|row| row.iter().chain(&rows[0]).map(posting).collect()).collect();
-            let earlier: Vec<Posting> = earlier.iter().map(|id| posting((id, &15))).collect();
-            let mut board = Scoreboard::new(600, limit);
-            board.add(&earlier, earlier.len(), 1.0);
+            let mut postings: Vec<Posting> = earlier.iter().map(|id| posting((id, &15))).collect();
+            postings.extend(rows.iter().flatten().map(posting));
+            let mut board = Scoreboard::new(&postings, 600, limit);
+            board.add(0..earlier.len(), 1.0);
+            board.best_into(&mut Vec::new());
             board.clear();
+
+            let mut start = earlier.len();
             let mut plain = [0.0f32; 600];
             let mut best = Vec::new();
             for (number, row) in rows.iter().enumerate() {
-                board.add(&lists[number], row.len(), 0.0625);
+                board.add(start..start + row.len(), 0.0625);
+                start += row.len();
                 for (&id, &value) in row {
                     plain[id as usize] += f32::from(value) / 256.0;
                 }

@@ -3,7 +3,6 @@
 use super::postings::Postings;
 use super::scoreboard::Scoreboard;
 use crate::sparse::{Accumulator, Entry, Matrix, rank};
-use crate::store::prefetch_start;
 use std::ops::Range;
 
 /// How many lists ahead one starts to load.
@@ -56,19 +55,19 @@ impl Sums<'_> {
     }
 
     fn add(&mut self, lists: &[List]) {
-        for step in 0..lists.len() + LOOK_AHEAD {
-            match (&*self, lists.get(step)) {
-                (Self::Exact(index, _), Some(ahead)) => index.prefetch_rows(&[ahead.feature]),
-                (Self::Rounded(index, _), Some(ahead)) => prefetch_start(index.get(ahead.span.clone())),
-                (_, None) => {}
+        match self {
+            Self::Exact(index, sums) => {
+                for (number, List { feature, span }) in lists.iter().enumerate() {
+                    if let Some(ahead) = lists.get(number + LOOK_AHEAD) {
+                        index.prefetch_rows(&[ahead.feature]);
+                    }
+                    sums.add(&index.entries()[span.clone()], feature.value);
+                }
             }
-            let Some(List { feature, span }) = step.checked_sub(LOOK_AHEAD).map(|now| lists[now].clone())
-            else {
-                continue;
-            };
-            match self {
-                Self::Exact(index, sums) => sums.add(&index.entries()[span], feature.value),
-                Self::Rounded(index, sums) => sums.add(index.from(span.start), span.len(), feature.value),
+            Self::Rounded(_, sums) => {
+                for List { feature, span } in lists {
+                    sums.add(span.clone(), feature.value);
+                }
             }
         }
     }
@@ -78,7 +77,7 @@ impl<'a> Similarities<'a> {
     /// Reads `postings` if there are any, and else `index`.
     pub fn new(index: &'a Matrix, postings: Option<&'a Postings>, limit: usize) -> Self {
         let sums = match postings {
-            Some(postings) => Sums::Rounded(postings, Scoreboard::new(index.width(), limit)),
+            Some(postings) => Sums::Rounded(postings, Scoreboard::new(postings.all(), index.width(), limit)),
             None => Sums::Exact(index, Accumulator::new(index.width())),
         };
         Self {
