@@ -51,6 +51,7 @@ impl<'a> Gatherer<'a> {
             self.workspace.search(block);
             for index in 0..taken {
                 block[(index + 1) % taken].prefetch();
+                self.workspace.prefetch(&block[index + 1..]);
                 let item = &mut block[index];
                 visit(Inquiry { question: questions[index], item, index, workspace: &mut self.workspace });
                 // Otherwise each item of the block would keep the memory of the largest that it ever held.

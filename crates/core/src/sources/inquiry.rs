@@ -59,6 +59,12 @@ impl<'a> Workspace<'a> {
             member.scorer.search(block);
         }
     }
+
+    pub fn prefetch(&self, coming: &[Item]) {
+        for member in &self.members {
+            member.scorer.prefetch(coming);
+        }
+    }
 }
 
 /// One item of a block that the sources have searched.

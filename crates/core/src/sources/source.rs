@@ -154,6 +154,9 @@ pub trait Scorer: Send {
     /// Does for the whole block whatever is faster that way.
     fn search(&mut self, _block: &[Item]) {}
 
+    /// Starts loading what it will read for the block's items after the present one.
+    fn prefetch(&self, _coming: &[Item]) {}
+
     /// Fills the empty `ranking` with an item's labels, best first, and returns what lies behind them.
     fn propose(&mut self, request: Request, ranking: &mut Vec<Entry>) -> &mut dyn Findings;
 }

@@ -176,14 +176,19 @@ impl Matrix {
         prefetch(&self.offsets, index);
     }
 
-    /// Starts loading the rows that `wanted`'s ids name, so that their cache misses overlap.
+    /// The same for the rows that `wanted`'s ids name.
+    #[inline]
+    pub fn prefetch_spans(&self, wanted: &[Entry]) {
+        for entry in wanted {
+            self.prefetch_span(entry.index());
+        }
+    }
+
+    /// Starts loading those rows, so that their cache misses overlap.
     #[inline]
     pub fn prefetch_rows(&self, wanted: &[Entry]) {
-        let offsets = &*self.offsets;
         let entries = &*self.entries;
-        for entry in wanted {
-            prefetch(offsets, entry.index());
-        }
+        self.prefetch_spans(wanted);
         for entry in wanted {
             let span = self.span(entry.index());
             for line in 0..PREFETCHED_LINES {

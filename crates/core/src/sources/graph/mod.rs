@@ -15,6 +15,8 @@ use std::ops::Range;
 
 /// Imagined examples that are added to a count, so that one example out of one is not a certainty.
 const SMOOTHING: f32 = 2.0;
+/// The next item's queries whose profiles start to load. More hide the memory's latency by themselves.
+const QUERIES_AHEAD: usize = 32;
 
 measures! {
     /// What an item's queries say of a label. A query's *rate* is the share of its examples that
@@ -63,7 +65,7 @@ impl Support {
                 || Accumulator::new(truth.width()),
                 |sums| {
                     for query in queries {
-                        truth.prefetch_rows(by_query.row(query + propagation::LOOK_AHEAD));
+                        propagation::prefetch_after(query, by_query, truth);
                         sums.add_rows(truth, by_query.row(query), |_| 1.0);
                         shared.extend(profiles.row(query).iter().map(|label| sums.get(label.id) as u16));
                         sums.clear();
@@ -135,6 +137,12 @@ fn share(edge: &Entry, item: &Item) -> f32 {
 }
 
 impl Scorer for GraphScorer<'_> {
+    fn prefetch(&self, coming: &[Item]) {
+        let [next, after, ..] = coming else { return };
+        self.source.profiles.prefetch_spans(&after.queries);
+        self.source.profiles.prefetch_rows(&next.queries[..next.queries.len().min(QUERIES_AHEAD)]);
+    }
+
     fn propose(
         &mut self,
         Request { item, limit, .. }: Request,

@@ -14,7 +14,14 @@ use crate::sources::Training;
 use crate::sparse::{Entry, Matrix, MatrixBuilder, Mean};
 
 /// How many queries ahead their rows start to load: enough to hide the memory's latency.
-pub(super) const LOOK_AHEAD: usize = 4;
+const LOOK_AHEAD: usize = 4;
+
+/// Starts loading the `vectors` of the items of the queries that follow one.
+#[inline]
+pub(super) fn prefetch_after(query: usize, by_query: &Matrix, vectors: &Matrix) {
+    vectors.prefetch_spans(by_query.row(query + 2 * LOOK_AHEAD));
+    vectors.prefetch_rows(by_query.row(query + LOOK_AHEAD));
+}
 
 fn total_weight(edges: &[Entry]) -> f64 {
     edges.iter().map(|edge| f64::from(edge.value)).sum()
@@ -44,7 +51,7 @@ pub(super) fn examples_by_query(edges: &Matrix, training: &Training) -> Matrix {
 fn means(by_query: &Matrix, vectors: &Matrix, training: &Training) -> Result<Matrix> {
     training.watch.begin("propagating", by_query.height() as u64);
     let fill = |mean: &mut Mean, query: usize, profile: &mut Vec<Entry>| {
-        vectors.prefetch_rows(by_query.row(query + LOOK_AHEAD));
+        prefetch_after(query, by_query, vectors);
         let edges = by_query.row(query);
         mean.of_rows(vectors, edges, total_weight(edges))
             .take(training.settings.propagation.profile, profile);
