@@ -11,6 +11,7 @@ use labelprune_core::model::{Explanation, Model, Wording};
 use labelprune_core::rules::RuleKind;
 use labelprune_io::items::Dataset;
 use labelprune_io::{Reader, clean_name};
+use labelprune_report::numbers::counted;
 use serde::Serialize;
 use std::fmt;
 use std::path::PathBuf;
@@ -114,13 +115,12 @@ impl fmt::Display for Explained {
         for label in &self.labels {
             let unit = if self.rule == RuleKind::Calibrate { "probability" } else { "score" };
             let score = label.rounded.as_ref().map_or(String::new(), |score| format!(", {unit} {score}"));
-            let examples = if label.examples == 1 { "example" } else { "examples" };
             let verdict = if label.emitted { "Emitted" } else { "Not emitted" };
             writeln!(
                 out,
-                "\n{} ({} {examples}){score}\n  {verdict}: {}.",
+                "\n{} ({}){score}\n  {verdict}: {}.",
                 titled(&label.label, label.name.as_deref()),
-                label.examples,
+                counted(label.examples as usize, "example"),
                 label.decision
             )?;
             for reason in &label.reasons {

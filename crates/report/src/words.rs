@@ -2,10 +2,8 @@
 
 use crate::numbers::{count, whole_percent};
 use labelprune_core::labels::Naming;
-use labelprune_core::model::{Measured, Summary, VocabularySummary};
+use labelprune_core::model::{Measured, NINE_IN_TEN, Summary, VocabularySummary};
 use labelprune_core::rules::cut::Cut;
-
-pub(crate) const NINE_IN_TEN: f64 = 0.9;
 
 /// How good a model is, in one sentence without its full stop.
 pub fn headline(summary: &Summary) -> String {

@@ -47,7 +47,7 @@ pub use run::Run;
 pub use saved::Model;
 pub use selection::Selection;
 pub use settings::Settings;
-pub use summary::{Method, Summary, VocabularySummary};
+pub use summary::{Method, NINE_IN_TEN, Summary, VocabularySummary};
 pub use traits::Traits;
 pub use verdicts::{Verdict, Verdicts};
 

@@ -13,8 +13,8 @@ use crate::rules::cut::Cut;
 use crate::sources::{Fitted, SourceKind};
 use serde::Serialize;
 
-/// Nine right in ten, in percent, which is what people most often ask for.
-const HIGH_PRECISION: u8 = 90;
+/// The precision that people most often ask for.
+pub const NINE_IN_TEN: f64 = 0.9;
 
 /// The figures of one method.
 #[derive(Clone, Debug, Serialize)]
@@ -185,9 +185,10 @@ impl Model {
             gain: own.map(|own| own.gain),
             gain_interval: own.map(|own| own.gain_interval),
             methods,
-            high_precision: (1..=HIGH_PRECISION)
+            high_precision: (1..100u8)
                 .rev()
                 .map(|percent| f64::from(percent) / 100.0)
+                .filter(|&precision| precision <= NINE_IN_TEN)
                 .find(|&precision| self.select(Some(Cut::Precision(precision)), &[]).is_ok()),
             pruned: found.map_or(0, |_| self.verdicts().count(Verdict::Prune)),
             dropped: self.labels().count(LabelState::Dropped),
