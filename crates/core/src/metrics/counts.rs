@@ -37,9 +37,9 @@ impl Counts {
         self.fp += u32::from(!is_true);
     }
 
-    /// Times it was predicted.
+    /// Times it was predicted. A model's file may hold any counts.
     pub fn predicted(self) -> u32 {
-        self.tp + self.fp
+        self.tp.saturating_add(self.fp)
     }
 
     /// Its precision, if it was ever predicted.
@@ -51,5 +51,16 @@ impl Counts {
     pub fn harm(self, gamma: f64) -> f64 {
         // In this form a tie is exactly 0, where the two products would round apart.
         self.precision().map_or(0.0, |precision| (gamma - precision) * f64::from(self.predicted()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_largest_counts_give_a_precision() {
+        let counts = Counts { tp: u32::MAX, fp: 1 };
+        assert_eq!((counts.predicted(), counts.precision()), (u32::MAX, Some(1.0)));
     }
 }
