@@ -264,3 +264,26 @@ fn with_many_examples_the_sources_that_add_nothing_are_left_out() {
     let is_right = |row: &&Vec<&str>| row[0].parse::<u32>().unwrap() % 500 == row[1].parse::<u32>().unwrap();
     assert_eq!(rows(&predictions).iter().filter(is_right).count(), 1000);
 }
+
+#[test]
+fn a_model_that_left_out_the_neighbours_holds_no_example_s_text() {
+    let sandbox = Sandbox::new();
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+    let mut labels = String::from("item\tlabel\n");
+    let mut texts = String::from("item\ttext\n");
+    for item in 0..100_000 {
+        // The one telling word is too common for a search to read, and the rare ones say nothing.
+        let topic = item % 5;
+        let rare: [u16; 3] = random.random();
+        labels += &format!("{item}\t{topic}\n");
+        texts += &format!("{item}\tPrivate, and topic{topic} w{} w{} w{}\n", rare[0], rare[1], rare[2]);
+    }
+    sandbox.write("labels.tsv", labels);
+    sandbox.write("texts.tsv", texts);
+    let holds_text = |model: &str| String::from_utf8_lossy(&sandbox.bytes(model)).contains("Private, and");
+    sandbox.ok("train --labels labels.tsv --texts texts.tsv -o chosen.lp");
+    assert!(sandbox.ok("inspect chosen.lp").contains("left out: neighbours"));
+    assert!(!holds_text("chosen.lp"));
+    sandbox.ok("train --labels labels.tsv --texts texts.tsv --sources neighbours --rule none -o near.lp");
+    assert!(holds_text("near.lp"));
+}
