@@ -179,7 +179,8 @@ def test_given_and_withheld_stand_apart_and_no_number_rounds_across_gamma(page, 
     score = float(bar.evaluate("bar => bar.style.getPropertyValue('--share')"))
     for gamma in (round(score + 2e-6, 6), round(score - 2e-6, 6)):
         set_number(page, str(gamma))
-        expect(page.locator("#status")).to_contain_text(f"at gamma {gamma}")
+        # One gamma can be the start of the other, so the whole number must match.
+        expect(page.locator("#status")).to_contain_text(re.compile(rf"at gamma {re.escape(str(gamma))}\b"))
         given, withheld = (
             [float(number) for number in page.locator(f"#{name} {unpruned} .number").all_inner_texts()]
             for name in ("given", "withheld")
