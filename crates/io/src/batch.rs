@@ -8,6 +8,7 @@ use labelprune_core::labels::NameKind;
 use labelprune_core::sparse::Rows;
 use labelprune_core::store::{StringList, hash};
 use std::borrow::Cow;
+use std::fmt::NumBuffer;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// A name as labelprune compares it: without white space around it, and with accents composed.
@@ -23,7 +24,7 @@ pub fn clean_name(name: &str) -> Result<Cow<'_, str>, String> {
 /// The URI of a label that is written as `<URI>`.
 #[inline]
 fn bracketed_uri(label: &str) -> Option<&str> {
-    let uri = label.strip_prefix('<')?.strip_suffix('>')?;
+    let uri = label.strip_circumfix('<', '>')?;
     let (scheme, rest) = uri.split_once(':')?;
     let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
         && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
@@ -213,10 +214,10 @@ impl Batch {
         if !self.columns[0].is_empty() {
             return 0;
         }
-        let (mut digits, ends) =
-            (itoa::Buffer::new(), self.records.iter().skip(1).copied().chain([self.numbers.len() as u32]));
+        let mut digits = NumBuffer::new();
+        let ends = self.records.iter().skip(1).copied().chain([self.numbers.len() as u32]);
         for ((&start, end), number) in self.records.iter().zip(ends).zip(first..) {
-            let name = digits.format(number);
+            let name = number.format_into(&mut digits);
             for _ in start..end {
                 self.hashes[0].push(hash(name));
                 self.columns[0].push(name);

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::formats::arrow::{self, Builder};
 use crate::{Format, Location, Output};
 use arrow_array::RecordBatch;
+use std::fmt::NumBuffer;
 use std::io;
 use std::path::Path;
 
@@ -62,7 +63,7 @@ impl Encoded {
                 (Cell::Text(text), Format::Csv) => push_csv_text(text, b',', out),
                 (Cell::Text(text), _) => out.extend_from_slice(text.as_bytes()),
                 (Cell::Count(count), _) => {
-                    out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes())
+                    out.extend_from_slice(count.format_into(&mut NumBuffer::new()).as_bytes())
                 }
                 (Cell::Number(number), _) => {
                     out.extend_from_slice(zmij::Buffer::new().format(number).as_bytes())

@@ -42,7 +42,8 @@ fn names(column: &ArrayRef) -> Strings {
 
 fn decode(bytes: &[u8], labels: usize, vector: &mut Vec<Entry>) -> Result<()> {
     vector.clear();
-    vector.extend(bytes.chunks_exact(size_of::<Entry>()).map(bytemuck::pod_read_unaligned::<Entry>));
+    let (entries, _) = bytes.as_chunks::<{ size_of::<Entry>() }>();
+    vector.extend(entries.iter().map(|entry| bytemuck::pod_read_unaligned::<Entry>(entry)));
     if vector.iter().any(|label| label.index() >= labels) {
         return Err(wrong("the labels changed while the job ran"));
     }

@@ -18,7 +18,7 @@ struct Bearer {
 }
 
 fn find_key(keys: &LabelKeys, typed: &str) -> Option<u32> {
-    keys.find(typed).or_else(|| keys.find(typed.strip_prefix('<')?.strip_suffix('>')?))
+    keys.find(typed).or_else(|| keys.find(typed.strip_circumfix('<', '>')?))
 }
 
 /// For each of some names, the labels that it suits best: those in use before deprecated ones, and then

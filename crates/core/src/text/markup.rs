@@ -114,7 +114,7 @@ impl Finder {
         }
         let end = 1 + text[1..].find(['<', '>'])?;
         let tag = text[1..=end].strip_suffix('>')?;
-        let named = tag.strip_prefix('/').unwrap_or(tag);
+        let named = tag.trim_prefix('/');
         let (name, attributes) = named.split_once([' ', '\t', '\r', '\n', '/']).unwrap_or((named, ""));
         let name = name.to_ascii_lowercase();
         let bytes = end + 1;

@@ -277,7 +277,8 @@ impl Words {
 
 /// The number of ASCII bytes at the start.
 fn ascii_prefix(bytes: &[u8]) -> usize {
-    let whole = ASCII_CHUNK * bytes.chunks_exact(ASCII_CHUNK).take_while(|chunk| chunk.is_ascii()).count();
+    let (chunks, _) = bytes.as_chunks::<ASCII_CHUNK>();
+    let whole = ASCII_CHUNK * chunks.iter().take_while(|chunk| chunk.is_ascii()).count();
     whole + bytes[whole..].iter().take_while(|byte| byte.is_ascii()).count()
 }
 

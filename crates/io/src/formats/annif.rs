@@ -25,7 +25,7 @@ fn uris(cell: &str) -> Result<impl Iterator<Item = (&str, Option<f64>)>, String>
 }
 
 pub(super) fn bare(uri: &str) -> &str {
-    uri.trim().strip_prefix('<').and_then(|uri| uri.strip_suffix('>')).unwrap_or(uri)
+    uri.trim().strip_circumfix('<', '>').unwrap_or(uri)
 }
 
 /// Adds a subject of a vocabulary, with each language's label. One that has none gets an empty name.

@@ -51,7 +51,7 @@ pub(crate) fn text(value: &str) -> Result<Cow<'_, str>, String> {
             shown(value)
         )),
         // pandas writes a column of integers that has gaps as 12.0.
-        _ => Ok(value.strip_suffix(".0").unwrap_or(value).into()),
+        _ => Ok(value.trim_suffix(".0").into()),
     }
 }
 
@@ -79,7 +79,7 @@ pub(crate) fn vector(value: &str) -> Result<Option<Vec<f32>>, String> {
     if value == "null" {
         return Ok(None);
     }
-    let list = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let list = value.strip_circumfix('[', ']');
     let list = list.ok_or_else(|| format!("expected a list of numbers but found {}", shown(value)))?;
     let number = |text: &str| {
         fast_float2::parse(text.trim_ascii())

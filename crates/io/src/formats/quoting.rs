@@ -144,7 +144,7 @@ fn tsv_row(text: &str, mut start: usize, width: usize) -> (Vec<Cow<'_, str>>, us
         let field = &text[start..end];
         fields.push(match close {
             Some(close) => text[start + 1..close].replace("\"\"", "\"").into(),
-            None if is_last => field.strip_suffix('\r').unwrap_or(field).into(),
+            None if is_last => field.trim_suffix('\r').into(),
             None => field.into(),
         });
         start = end + 1;
@@ -180,7 +180,7 @@ fn for_each_tsv_row(
             if plain.as_bytes().get(end) == Some(&b'\t') {
                 fields.push(field);
             } else {
-                fields.push(field.strip_suffix('\r').unwrap_or(field));
+                fields.push(field.trim_suffix('\r'));
                 found(line, &fields).map_err(Fault::at(line))?;
                 fields.clear();
                 line += 1;

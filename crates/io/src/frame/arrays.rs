@@ -86,7 +86,7 @@ pub(crate) fn push_array(array: &ArrayRef, cells: &mut Cells) {
 }
 
 fn present(value: Value<'_>) -> Option<&str> {
-    Some(value.text).filter(|_| !matches!(value.kind, Kind::Absent | Kind::Null))
+    (!matches!(value.kind, Kind::Absent | Kind::Null)).then_some(value.text)
 }
 
 /// The numbers of the cells, unless a whole one would lose digits.

@@ -48,7 +48,7 @@ impl<'a> Value<'a> {
 
     /// Its text as a name. pandas writes a column of integers that has gaps as 12.0.
     pub fn name(self) -> &'a str {
-        if self.kind == Kind::Number { self.text.strip_suffix(".0").unwrap_or(self.text) } else { self.text }
+        if self.kind == Kind::Number { self.text.trim_suffix(".0") } else { self.text }
     }
 
     /// The values that it holds, of which none is empty.

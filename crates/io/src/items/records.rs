@@ -13,6 +13,7 @@ use labelprune_core::roles::{self, TableRoles};
 use labelprune_core::sparse::Entry;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
+use std::fmt::NumBuffer;
 
 /// What is known about one item. An input is given if any record has it, even empty.
 #[derive(Default)]
@@ -164,11 +165,11 @@ pub fn from_records(records: &[Record], classifiers: usize) -> Result<Items> {
     }
 
     let mut builder = ItemsBuilder::new(Scale::Request);
-    let mut digits = itoa::Buffer::new();
+    let mut digits = NumBuffer::new();
     for role in roles {
         let mut batch = Batch::new(role.table());
         for (index, record) in records.iter().enumerate() {
-            let pushed = record.push(role, digits.format(index), &mut batch);
+            let pushed = record.push(role, index.format_into(&mut digits), &mut batch);
             pushed.map_err(|problem| Error::call(format!("item {index}: {problem}")))?;
         }
         batch.number_records(0);

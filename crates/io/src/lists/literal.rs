@@ -47,7 +47,7 @@ pub(super) fn parse(cell: &str) -> Option<Vec<Cow<'_, str>>> {
     if let Ok(strings) = serde_json::from_str::<Vec<String>>(cell) {
         return Some(strings.into_iter().map(Cow::from).collect());
     }
-    let inner = BRACKETS.iter().find_map(|&(open, close)| cell.strip_prefix(open)?.strip_suffix(close))?;
+    let inner = BRACKETS.iter().find_map(|&(open, close)| cell.strip_circumfix(open, close))?;
     // NumPy parts numbers by spaces alone.
     if inner.split_whitespace().all(|word| word.parse::<f64>().is_ok()) {
         return Some(inner.split_whitespace().map(Cow::from).collect());

@@ -27,7 +27,7 @@ fn mark(separator: &str) -> &str {
 }
 
 fn in_angles(cell: &str) -> Option<Vec<Cow<'_, str>>> {
-    let inner = cell.strip_prefix('<')?.strip_suffix('>')?;
+    let inner = cell.strip_circumfix('<', '>')?;
     let mut parts = inner.split('>');
     let first = parts.next().map(Cow::from);
     let others = parts.map(|part| Some(Cow::from(part.trim_start().strip_prefix('<')?)));

@@ -115,7 +115,7 @@ fn has_word(value: &str) -> bool {
 }
 
 fn is_measure(value: &str) -> bool {
-    let whole = value.strip_suffix(".0").unwrap_or(value).trim_start_matches('-');
+    let whole = value.trim_suffix(".0").trim_start_matches('-');
     let is_part = |c: char| c.is_ascii_digit() || " .,:/+-TZ%$€£".contains(c);
     whole.chars().all(is_part)
         && !whole.chars().all(|c| c.is_ascii_digit())

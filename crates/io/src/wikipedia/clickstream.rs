@@ -11,7 +11,7 @@ use std::borrow::Cow;
 
 /// Some months' files put quotes around a title that holds one, and a backslash before its own.
 fn unquoted(title: &str) -> Cow<'_, str> {
-    match title.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+    match title.strip_circumfix('"', '"') {
         Some(inner) if inner.contains("\\\"") => inner.replace("\\\"", "\"").into(),
         _ => title.into(),
     }
@@ -20,7 +20,8 @@ fn unquoted(title: &str) -> Cow<'_, str> {
 fn split(line: &str) -> Option<([&str; 2], &str, u64)> {
     let mut fields = line.splitn(4, '\t');
     let (titles, kind) = ([fields.next()?, fields.next()?], fields.next()?);
-    Some((titles, kind, fields.next()?.trim().parse().ok()?)).filter(|_| !titles.contains(&""))
+    let clicks = fields.next()?.trim().parse().ok()?;
+    (!titles.contains(&"")).then_some((titles, kind, clicks))
 }
 
 /// Whether a file that starts so is a clickstream.

@@ -6,6 +6,7 @@ use super::tables::{Part, Tables};
 use crate::error::{Error, Result};
 use labelprune_core::Watch;
 use labelprune_core::parallel::pipeline;
+use std::fmt::NumBuffer;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::Path;
@@ -40,7 +41,7 @@ impl<'a> Waiting<'a> {
 
     /// Adds a page's line to `lines`.
     pub fn describe(id: u64, links: &str, categories: &str, lines: &mut String) {
-        lines.extend([itoa::Buffer::new().format(id), links, categories, "\n"]);
+        lines.extend([id.format_into(&mut NumBuffer::new()), links, categories, "\n"]);
     }
 
     pub fn add(&mut self, lines: &str) -> Result<()> {

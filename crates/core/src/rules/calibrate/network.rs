@@ -130,7 +130,7 @@ fn run_backward(
     let gradient = parts_mut(gradient, columns);
     let Activations { first, second, first_errors, .. } = activations;
     for ((row, second), &error) in
-        batch.chunks_exact(columns).zip(second.chunks_exact_mut(SECOND)).zip(errors)
+        batch.chunks_exact(columns).zip(second.as_chunks_mut::<SECOND>().0).zip(errors)
     {
         add_scaled(gradient.linear, row, error);
         add_scaled(gradient.output, second, error);
