@@ -23,6 +23,20 @@ def printed(folder, *parts):
     ).stdout
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the setting is Linux's")
+def test_the_extension_leaves_the_interpreter_its_huge_pages(tmp_path):
+    program = """
+        import ctypes
+        SET_THP_DISABLE, GET_THP_DISABLE = 41, 42
+        prctl = ctypes.CDLL(None).prctl
+        # The setting is inherited, and the test's own process may have loaded the extension.
+        prctl(SET_THP_DISABLE, 0, 0, 0, 0)
+        import labelprune._native
+        print(prctl(GET_THP_DISABLE, 0, 0, 0, 0))
+    """
+    assert printed(tmp_path, program) == "0\n"
+
+
 def test_a_loaded_model_outlives_its_file(demo, tmp_path):
     shutil.copy(demo / "model.lp", tmp_path)
     program = """
