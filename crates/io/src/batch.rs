@@ -126,7 +126,7 @@ impl Batch {
         if name.is_empty() && (column == 0 || self.table == Table::Graph) {
             return Err(format!("the {} is empty; fill it in or remove the row", self.table.column(column)));
         }
-        let name = bracketed_uri(name).filter(|_| self.table.has_labels_in(column)).unwrap_or(name);
+        let name = if self.table.has_labels_in(column) { bracketed_uri(name).unwrap_or(name) } else { name };
         self.hashes[column].push(hash(name));
         self.columns[column].push(name);
         Ok(())
@@ -248,7 +248,9 @@ impl Batch {
         if self.table == Table::Graph && number == 0.0 {
             return Ok(());
         }
-        first.map_or(Ok(()), |first| self.push_name(0, first))?;
+        if let Some(first) = first {
+            self.push_name(0, first)?;
+        }
         if self.table == Table::Texts {
             self.columns[1].push(second)
         } else {

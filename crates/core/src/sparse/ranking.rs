@@ -35,12 +35,15 @@ fn keys_of<S: Simd>(simd: S, entries: &[Entry; LANES]) -> u64x8<S> {
 /// The first `len` keys in order.
 #[inline(always)]
 fn sorted<S: Simd>(simd: S, keys: &Keys, len: usize) -> Keys {
+    let zero = u64x8::splat(simd, 0);
+    let one = u64x8::splat(simd, 1);
     let mut sorted = [0; _];
     for first in (0..len).step_by(LANES) {
         let own = u64x8::from_slice(simd, &keys[first..first + LANES]);
-        let mut places = u64x8::splat(simd, 0);
+        let mut places = zero;
         for &other in &keys[..len] {
-            places = own.simd_gt(other).select(places + 1, places);
+            // Selecting among constants keeps one step from waiting for the last one's selection.
+            places += own.simd_gt(other).select(one, zero);
         }
         for (&place, &key) in places.as_slice().iter().zip(&keys[first..len]) {
             sorted[place as usize] = key;
