@@ -48,6 +48,17 @@ pub type Allocator = Guarded<mimalloc::MiMalloc>;
 #[cfg(not(target_os = "linux"))]
 pub const ALLOCATOR: Allocator = Guarded(mimalloc::MiMalloc);
 
+/// Has the C library keep freed blocks until many are idle, where it would fault them in again and again.
+/// This holds for the whole process, so it is not for a library to call.
+pub fn keep_freed_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these only set numbers that the C library reads under its own locks.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, crate::remapping::LEAST_LARGE as libc::c_int);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, crate::trimming::LEAST_IDLE as libc::c_int);
+    }
+}
+
 /// An allocator whose failures go to the handler. It counts nothing, so it costs one comparison.
 pub struct Guarded<A>(pub A);
 

@@ -10,7 +10,7 @@ use std::alloc::{GlobalAlloc, Layout};
 const PAGE: usize = 2 << 20;
 /// From this size on, the C library's allocator is used, which reuses a freed block for any size.
 const LEAST_MEDIUM: usize = 8 << 10;
-const LEAST_LARGE: usize = 2 * PAGE;
+pub(crate) const LEAST_LARGE: usize = 2 * PAGE;
 /// The alignment that any mapping has.
 const ALIGNMENT: usize = 4096;
 

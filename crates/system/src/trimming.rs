@@ -7,7 +7,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Less is not worth the faults that come when it is used again.
-const LEAST_IDLE: usize = 48 << 20;
+pub(crate) const LEAST_IDLE: usize = 48 << 20;
 /// Trimming visits every free block, so it waits for this share of the blocks to be idle.
 const ONE_IN: usize = 8;
 
