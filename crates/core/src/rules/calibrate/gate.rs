@@ -6,7 +6,7 @@
 //! the cut need not be described, and yet a pair has one probability at every cut.
 
 use super::case::Case;
-use super::network::{Network, rectify};
+use super::network::{Network, rectify, slope};
 use super::odds::{Scratch, log_odds, logistic};
 use super::training::standardising;
 use crate::dense::floats::add_scaled;
@@ -106,7 +106,7 @@ fn backward(batch: &[f32], hidden: &mut [f32], errors: &[f32], adam: &mut Adam) 
     dispatch!(Level::new(), _simd => for (units, &error) in hidden.as_chunks_mut::<HIDDEN>().0.iter_mut().zip(errors) {
         add_scaled(last, &units.map(rectify), error);
         for (unit, weight) in units.iter_mut().zip(&adam.weights[first_len..]) {
-            *unit = if *unit > 0.0 { error * weight } else { 0.0 };
+            *unit = slope(*unit) * error * weight;
         }
     });
     view(batch, first_len / HIDDEN).transposed().times(view(hidden, HIDDEN), first);

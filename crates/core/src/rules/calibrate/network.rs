@@ -18,9 +18,16 @@ const FIRST: usize = 64;
 const SECOND: usize = 32;
 const LANES: usize = 16;
 
+/// An `if` here or in [`slope`] would become masked stores, which are very slow on some processors.
 #[inline]
 pub(super) fn rectify(value: f32) -> f32 {
-    if value > 0.0 { value } else { 0.0 }
+    value.max(0.0)
+}
+
+/// The derivative of [`rectify`].
+#[inline]
+pub(super) fn slope(value: f32) -> f32 {
+    f32::from(u8::from(value > 0.0))
 }
 
 /// The parts of the weights or of their gradient, in their saved order. One column is constant, so
@@ -136,7 +143,7 @@ fn run_backward(
         add_scaled(gradient.output, second, error);
         // The second layer's values are needed no more, so its errors take their room.
         for (value, weight) in second.iter_mut().zip(weights.output) {
-            *value = if *value > 0.0 { error * weight } else { 0.0 };
+            *value = slope(*value) * error * weight;
         }
         add_scaled(gradient.biases, second, 1.0);
     }
@@ -145,7 +152,7 @@ fn run_backward(
     first_errors.resize(first.len(), 0.0);
     second_errors.times(view(weights.second, SECOND).transposed(), first_errors);
     for (error, &value) in first_errors.iter_mut().zip(&*first) {
-        *error = if value > 0.0 { *error } else { 0.0 };
+        *error *= slope(value);
     }
     view(batch, columns).transposed().times(view(first_errors, FIRST), gradient.first);
 }

@@ -8,7 +8,7 @@ use super::network::{Network, backward, forward, initial};
 use super::odds::{Scratch, logistic, prior};
 use crate::dense::Adam;
 use crate::evidence::UNIT;
-use crate::store::prefetch;
+use crate::store::{prefetch, prefetch_start};
 use crate::{Result, Watch};
 use rand::prelude::*;
 
@@ -29,7 +29,8 @@ const LEAST_CHANCE: f32 = 0.04;
 const SCALING_CASES: usize = 2000;
 /// Added to a column's spread, so that one that hardly varies is not blown up.
 const LEAST_SPREAD: f32 = 0.1 * UNIT;
-const VALUES_A_CACHE_LINE: usize = 32;
+/// How many draws ahead one starts to load.
+const LOOK_AHEAD: usize = 8;
 
 /// The passes over each half of this many items.
 pub(super) fn passes(items: usize) -> usize {
@@ -99,14 +100,13 @@ fn draw<'a>(
 /// Sets Adam's gradient to that of the loss on some draws.
 fn differentiate(draws: &[Draw], network: &Network, scratch: &mut Scratch, adam: &mut Adam) {
     let columns = network.means.len();
-    for draw in draws {
-        for offset in (0..columns).step_by(VALUES_A_CACHE_LINE) {
-            prefetch(draw.values, offset);
-        }
-    }
     let Scratch { batch, activations } = scratch;
     batch.clear();
-    for draw in draws {
+    for (index, draw) in draws.iter().enumerate() {
+        if let Some(ahead) = draws.get(index + LOOK_AHEAD) {
+            prefetch_start(ahead.values);
+            prefetch(ahead.values, columns - 1);
+        }
         network.standardise(draw.values, batch);
     }
     forward(&adam.weights, batch, columns, activations);
