@@ -151,7 +151,7 @@ impl Calibration {
             networks,
             hopeless: HOPELESS,
             offsets,
-            blend,
+            blend: blend.for_two_networks(),
             unrecorded_blend: Some(unrecorded_blend.for_two_networks()),
             gate,
         };
