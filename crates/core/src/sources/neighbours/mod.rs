@@ -68,7 +68,10 @@ struct Limits {
     budget: usize,
 }
 
-const NEIGHBOURS: u16 = 40;
+/// Further ones add nothing on held-out examples, and keeping track of them is much of a search.
+const NEIGHBOURS: u16 = 20;
+/// A dense search takes as long for any number.
+const DENSE_NEIGHBOURS: u16 = 40;
 /// Lists grow with the examples, and so does the budget that reads all the telling ones.
 const EXAMPLES_AN_ENTRY: usize = 10;
 const LEAST_BUDGET: usize = 3000;
@@ -136,7 +139,7 @@ impl Source for Neighbours {
         });
         Ok(Self {
             limits: Limits {
-                neighbours: NEIGHBOURS,
+                neighbours: if is_dense { DENSE_NEIGHBOURS } else { NEIGHBOURS },
                 budget: (training.truth.height() / EXAMPLES_AN_ENTRY).clamp(LEAST_BUDGET, MOST_BUDGET),
             },
             index,
