@@ -42,10 +42,13 @@ impl Side {
         self.labels[node as usize] |= labels;
     }
 
-    fn pass_on(&self, edges: &Matrix, other: &mut Side) {
+    fn pass_on(&mut self, edges: &Matrix, other: &mut Side) {
+        // Rows that are read in order come from memory far faster.
+        self.reached.sort_unstable();
         for &node in &self.reached {
+            let labels = self.labels[node as usize];
             for edge in edges.row(node as usize) {
-                other.give(edge.id, self.labels[node as usize]);
+                other.give(edge.id, labels);
             }
         }
     }
