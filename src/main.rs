@@ -6,6 +6,5 @@ use labelprune_system::allocator::{self, Allocator};
 static ALLOCATOR: Allocator = allocator::ALLOCATOR;
 
 fn main() -> std::process::ExitCode {
-    allocator::keep_freed_blocks();
     labelprune::cli::main(std::env::args_os()).into()
 }

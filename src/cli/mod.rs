@@ -47,6 +47,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if error.use_stderr() { WRONG_CALL } else { SUCCESS };
         }
     };
+    labelprune_system::allocator::keep_freed_blocks();
     last_words::handle_failed_allocations();
     last_words::handle_lost_mapping();
     if !matches!(cli.command, Command::Serve(_)) {
