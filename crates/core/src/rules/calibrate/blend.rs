@@ -80,7 +80,11 @@ impl Blend {
     /// The blend for the mean of two networks, if this is the one for either alone. What it takes from the
     /// network's log-odds makes up for their noise, and the mean has half of that.
     pub fn for_two_networks(self) -> Self {
-        Self { network: self.network.midpoint(1.0), constant: self.constant / 2.0, ..self }
+        let given_back = (1.0 - self.network).max(0.0) / 2.0;
+        // Noise draws log-odds towards those of a usual candidate. More of the constant than that mends a bias.
+        let most_shift = given_back * UNLIKELY.abs();
+        let shift = (self.constant / 2.0).clamp(-most_shift, most_shift);
+        Self { network: self.network + given_back, constant: self.constant - shift, ..self }
     }
 
     /// What an offset adds to the final log-odds.
