@@ -175,7 +175,8 @@ def test_given_and_withheld_stand_apart_and_no_number_rounds_across_gamma(page, 
     visit("both")
     page.fill("#text", TEXT)
     unpruned = "details:not(:has(.pruned))"
-    bar = page.locator(f"#withheld {unpruned} .bar").first
+    # The second of three given labels has one on either side. The withheld ones may all be pruned.
+    bar = page.locator("#given .bar").nth(1)
     score = float(bar.evaluate("bar => bar.style.getPropertyValue('--share')"))
     for gamma in (round(score + 2e-6, 6), round(score - 2e-6, 6)):
         set_number(page, str(gamma))
